@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from collections import OrderedDict
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -83,8 +84,10 @@ def main(name: str, data: str, seconds: str) -> None:
     torch.manual_seed(0)
     peer = Peer(name, classes).to(memory_format=torch.channels_last)
 
-    def loss_of_batch(random: np.random.Generator) -> Tensor:
-        images, labels = examples.windows(random, 8, (224, 224))
+    draw = partial(examples.windows, count=8, size=(224, 224))
+
+    def loss_of(batch: tuple[np.ndarray, np.ndarray]) -> Tensor:
+        images, labels = batch
         return pixel_loss(peer(torch.as_tensor(images, device=run.device)), labels, class_weights)
 
     with tempfile.TemporaryDirectory() as folder:
@@ -95,7 +98,7 @@ def main(name: str, data: str, seconds: str) -> None:
             started=time.monotonic(),
             progress=Progress(quiet=False),
         )
-        run.optimise(name, Allowance(1, 1), peer, loss_of_batch, Recipe("adamw", 1e-3, decay=0.01))
+        run.optimise(name, Allowance(1, 1), peer, draw, loss_of, Recipe("adamw", 1e-3, decay=0.01))
 
     confusion = np.zeros((classes, classes), np.int64)
     with torch.inference_mode(), mixed_precision(run.device):

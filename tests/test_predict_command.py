@@ -12,7 +12,6 @@ from outputs.fakes import CLASSES, COLORS, fake_parser, rings
 from PIL import Image
 
 from sceneparse import SceneClass
-from sceneparse.batch.overlap import overlapped
 from sceneparse.cli import main
 
 
@@ -22,7 +21,7 @@ def predict(monkeypatch, capsys, tmp_path):
     monkeypatch.chdir(tmp_path)
 
     def command(*arguments, parser=None):
-        monkeypatch.setattr("sceneparse.parser.load", lambda name: parser or fake_parser())
+        monkeypatch.setattr("sceneparse.parser.load", lambda name, device: parser or fake_parser())
         monkeypatch.setattr(sys, "argv", ["sceneparse", "predict", *arguments])
         with pytest.raises(SystemExit) as stopped:
             main()
@@ -198,12 +197,3 @@ def test_another_models_results_are_never_taken_as_done(predict):
     assert "(1 already done)" in printed.out
     assert "also holds" not in printed.err
     assert masks() == {"a.png": 2, "b.png": 2}
-
-
-@pytest.mark.parametrize(("pixels", "most_ahead"), [(1, 16), (10**9, 1)])
-def test_few_items_are_under_way_at_once(pixels, most_ahead):
-    drawn = []
-    items = (drawn.append(number) or number for number in range(100))
-    for number, (item, outcome) in enumerate(overlapped(lambda n: n * n, items, lambda _: pixels)):
-        assert (item, outcome.result()) == (number, number * number)
-        assert drawn[-1] - number <= most_ahead

@@ -1,5 +1,6 @@
 """Give every pixel of a photo a class."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,11 @@ if TYPE_CHECKING:
     from sceneparse.oversegmentation import superpixels
     from sceneparse.parse import Parse
     from sceneparse.parser import Parser, load
+    from sceneparse.team import distributed
+
+# Both libraries read these on import. ONNX Runtime would otherwise start an uploader that no call can stop.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 # Loaded on first use, so that a command imports only what it needs.
 _HOMES = {
@@ -20,6 +26,7 @@ _HOMES = {
     "Parser": "parser",
     "SceneClass": "classes",
     "SceneParseError": "errors",
+    "distributed": "team",
     "evaluate": "evaluation",
     "export": "exporting",
     "load": "parser",
@@ -32,6 +39,7 @@ __all__ = [
     "Parser",
     "SceneClass",
     "SceneParseError",
+    "distributed",
     "evaluate",
     "export",
     "load",

@@ -1,7 +1,8 @@
 """`evaluate`: how good a model is on labelled images, and how fast."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
+from contextlib import closing
 from dataclasses import dataclass, field
 from os import PathLike
 from typing import Any
@@ -10,14 +11,21 @@ import numpy as np
 
 from sceneparse.data import Dataset, open_dataset
 from sceneparse.errors import SceneParseError
+from sceneparse.hashing import digest
 from sceneparse.metrics import Scores, confusion_matrix
 from sceneparse.parser import Parser, as_parser
 from sceneparse.progress import Progress
+from sceneparse.runtime.overlap import overlapped
+from sceneparse.team import current_team
+
+_TIMED_IMAGES = 21
+_WHOLE = "whole"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Evaluation(Scores):
     seconds_per_image: float = 0.0  # from array to labels
+    stage_seconds: dict[str, float] = field(kw_only=True, default_factory=dict)
     dataset: Dataset = field(kw_only=True)
     image_accuracies: np.ndarray = field(kw_only=True)  # NaN for an image without labels
 
@@ -28,6 +36,7 @@ class Evaluation(Scores):
             **self.headline(),
             **({"group_iou": self.group_iou(names)} if names else {}),
             "seconds_per_image": self.seconds_per_image,
+            "stage_seconds": self.stage_seconds,
             "images": len(self.dataset),
             "classes": self.rows(),
         }
@@ -57,22 +66,42 @@ def evaluate(
         raise SceneParseError(
             f"{dataset.source}: no image has a labelled pixel, so there is nothing to score"
         )
+    current_team().check_same(digest(dataset.digests, parser.fingerprint(options)), "data, models or options")
 
     count = len(parser.classes)
-    total = np.zeros((count, count), np.int64)
-    accuracies, seconds = np.full(len(dataset), np.nan), np.zeros(len(dataset))
+    total, accuracies = np.zeros((count, count), np.int64), np.full(len(dataset), np.nan)
+    timings: list[dict[str, float]] = []
     started = time.perf_counter()
-    with progress.bar("Evaluating") as show:
-        for index in range(len(dataset)):
-            image = dataset.image(index)
-            before = time.perf_counter()
-            predicted = parser.predict(image, **options).positions
-            seconds[index] = time.perf_counter() - before
-            confusion = confusion_matrix(dataset.labels(index), predicted, count)
+    with progress.bar("Evaluating") as show, closing(_score_images(parser, dataset, options, timings)) as own:
+        for done, (index, confusion) in enumerate(current_team().merged(own), 1):
             total += confusion
             if confusion.any():
                 accuracies[index] = confusion.trace() / confusion.sum()
-            show((index + 1) / len(dataset), time.perf_counter() - started)
+            show(done / len(dataset), time.perf_counter() - started)
     # The first image also pays for loading the compiled kernels.
-    per_image = float(seconds[1:].mean() if len(seconds) > 1 else seconds[0])
-    return Evaluation(parser.classes, total, per_image, dataset=dataset, image_accuracies=accuracies)
+    timings = current_team().leaders(timings[1:] or timings)
+    seconds = {name: float(np.mean([each.get(name, 0) for each in timings])) for name in timings[0]}
+    per_image = seconds.pop(_WHOLE)
+    return Evaluation(
+        parser.classes, total, per_image, stage_seconds=seconds, dataset=dataset, image_accuracies=accuracies
+    )
+
+
+def _score_images(
+    parser: Parser, dataset: Dataset, options: dict[str, Any], timings: list[dict[str, float]]
+) -> Generator[tuple[int, np.ndarray], None, None]:
+    """Each index of this process's share, with its confusion matrix. A few go first, alone, to be timed."""
+
+    def score(index: int, timed: bool = False) -> tuple[int, np.ndarray]:
+        image = dataset.image(index)
+        before = time.perf_counter()
+        parse = parser.predict(image, **options)
+        if timed:
+            timings.append({_WHOLE: time.perf_counter() - before, **(parse.stage_seconds or {})})
+        return index, confusion_matrix(dataset.labels(index), parse.positions, len(parser.classes))
+
+    share = current_team().share(range(len(dataset)))
+    alone = share[:: max(1, -(-len(share) // _TIMED_IMAGES))]
+    yield from (score(index, timed=True) for index in alone)
+    rest = [index for index in share if index not in alone]
+    yield from overlapped(score, rest, lambda index: int(dataset.sizes[index].prod()))

@@ -17,7 +17,7 @@ from sceneparse.outputs.export_page import export_page
 from sceneparse.outputs.masks import write_classes
 from sceneparse.parser import Parser, as_parser
 from sceneparse.runtime.onnx_runtime import OnnxRuntime
-from sceneparse.scaling import resize_image, size_with_area, working_size
+from sceneparse.scaling import resize_image, size_with_area
 
 # ONNX resizes a little differently from Pillow, so labels may differ where two classes nearly tie.
 _NEAR_TIE, _LEAST_AGREEMENT = 0.05, 0.995
@@ -36,7 +36,7 @@ def export(
         raise SceneParseError(f"{folder}: already exists and is not an empty folder; choose another")
     settings = parser.settings
     samples = [read_image(image, white_level=settings.white_level or None) for image in images]
-    samples = [resize_image(each, working_size(each.shape[:2], settings.working_pixels)) for each in samples]
+    samples = [resize_image(each, parser.working_size(each.shape[:2], tile=0)) for each in samples]
     network = stored_network(parser.model, settings)
     from sceneparse.methods.graphs import export_graphs
 
@@ -58,7 +58,7 @@ def _check(parser: Parser, network: Any, exported: OnnxRuntime, images: list[np.
 
     settings = parser.settings
     # In float32 like the graphs, so that a difference is the export's and not bfloat16's.
-    original = predictor_on(TorchRuntime(network, reduced=()), settings)
+    original = predictor_on(TorchRuntime(network, heavy=()), settings)
     agreements = []
     for image in images:
         expected = original.estimate(image)

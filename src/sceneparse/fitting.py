@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from sceneparse.data import Dataset, open_dataset
 from sceneparse.errors import SceneParseError, require
+from sceneparse.hashing import digest
 from sceneparse.methods.planning import requested_settings, with_data
 from sceneparse.methods.settings import (
     HierarchicalSettings,
@@ -18,8 +19,9 @@ from sceneparse.methods.settings import (
 from sceneparse.parser import Parser, as_parser
 from sceneparse.progress import Progress
 from sceneparse.store import Model
+from sceneparse.team import current_team
 from sceneparse.tiling import cut_into_tiles
-from sceneparse.training.cache import cache_folder, digest
+from sceneparse.training.cache import cache_folder
 
 if TYPE_CHECKING:
     from sceneparse.methods.job import Fitted, Job
@@ -84,7 +86,10 @@ def train(
     )
     if earlier:
         _say_what_is_inherited(progress, earlier, kept)
-    checkpoint = _checkpoint_path((method, chosen, time, steps, seed), kept, earlier, weights)
+    team = current_team()
+    request = (method, chosen, time, steps, seed, team.size)
+    team.check_same(digest(request, kept.classes, kept.digests), "data or options")
+    checkpoint = _checkpoint_path(request, kept, earlier, weights)
     seconds = None if time is None else time - _finishing_seconds(chosen, time)
     run = Run(checkpoint, seed=int(seed), seconds=seconds, started=started, progress=progress)
     held_examples = Examples(held, chosen.working_pixels) if held else None
@@ -93,7 +98,7 @@ def train(
     with torch.random.fork_rng(devices=[run.device] if run.device.type == "cuda" else []):
         torch.manual_seed(run.seed)
         parser = Parser(_as_model(job, _fit(job, chosen), dataset.source))
-    if keep:
+    if keep and team.leads:
         keep(parser)
     run.finish()
     return parser
@@ -161,7 +166,8 @@ def _as_model(job: "Job", fitted: "Fitted", source: str) -> Model:
         "class_pixels": dataset.pixel_counts.sum(axis=0).tolist(),
         "seed": job.run.seed,
         "seconds": round(job.run.elapsed, 1),
-        "hardware": describe_device(job.run.device),
+        "hardware": describe_device(job.run.device)
+        + f", {job.run.team.size} processes" * (job.run.team.size > 1),
         "stages": job.run.history(),
     }
     if job.earlier:

@@ -15,6 +15,7 @@ from sceneparse.outputs.overlays import overlay
 from sceneparse.outputs.panels import Panel, side_by_side
 from sceneparse.regions.enlargement import enlarge_labels
 from sceneparse.scaling import resize_nearest, resize_planes
+from sceneparse.stopwatch import stage
 from sceneparse.trees import Tree, split_forest
 
 
@@ -27,11 +28,14 @@ class Parse:
         classes: tuple[SceneClass, ...],
         estimate: Estimate,
         earlier_instances: Sequence[Callable[[], Estimate]] = (),
+        stage_seconds: dict[str, float] | None = None,
     ) -> None:
         self.image = image  # H×W×3 uint8 RGB
         self.classes = classes
-        # H×W uint8: each pixel's class, as its position in `classes`.
-        self.positions = enlarge_labels(estimate.labels, image)
+        self.stage_seconds = stage_seconds  # by name; superpixels and features may run side by side
+        with stage("resizing"):
+            # H×W uint8: each pixel's class, as its position in `classes`.
+            self.positions = enlarge_labels(estimate.labels, image)
         self._estimate = estimate
         self._earlier_instances = earlier_instances
 

@@ -1,5 +1,6 @@
 """The object that users hold: a trained model, ready to label images."""
 
+from collections.abc import Mapping
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -12,11 +13,14 @@ from sceneparse import zoo
 from sceneparse.classes import SceneClass
 from sceneparse.data import read_image
 from sceneparse.errors import SceneParseError
+from sceneparse.hashing import digest
 from sceneparse.methods.estimate import Estimate
-from sceneparse.methods.predictors import Predictor, make_predictor
+from sceneparse.methods.predictors import Predictor, predictor_on, runtime_for
 from sceneparse.methods.settings import RecurrentSettings, settings_for
 from sceneparse.parse import Parse
+from sceneparse.runtime.threads import calling
 from sceneparse.scaling import Size, resize_image, working_size
+from sceneparse.stopwatch import recording, stage
 from sceneparse.store import Model, read_model, write_model
 from sceneparse.tiling import check_tile, estimate_in_tiles
 
@@ -24,10 +28,11 @@ from sceneparse.tiling import check_tile, estimate_in_tiles
 class Parser:
     """Made by `load` or `train`. Threads may share one."""
 
-    def __init__(self, model: Model, predictor: Predictor | None = None) -> None:
+    def __init__(self, model: Model, predictor: Predictor | None = None, device: str | None = None) -> None:
         self.model = model
         self.settings = settings_for(model.method, model.settings)
         self._predictor = predictor
+        self._device = device
         self._building = Lock()
 
     @property
@@ -41,8 +46,11 @@ class Parser:
     @property
     def predictor(self) -> Predictor:
         """Built on first use, so that saving a model just trained does not wait for it."""
-        with self._building:
-            self._predictor = self._predictor or make_predictor(self.model, self.settings)
+        if self._predictor is None:
+            with self._building:
+                self._predictor = self._predictor or predictor_on(
+                    runtime_for(self.model, self.settings, self._device), self.settings
+                )
         return self._predictor
 
     def predict(
@@ -66,15 +74,27 @@ class Parser:
             taken = " and ".join(self.predictor.options)
             raise SceneParseError(f"'{self.method}' models have no {name}; they take {taken}")
         pixels = read_image(image, white_level=self.settings.white_level or None)
-        seen = resize_image(pixels, self.working_size(pixels.shape[:2], tile))
-        estimate = partial(self._estimate, seen, self._tile(tile), **options)
-        result = estimate()
-        last = int(instances or getattr(self.settings, "instances", 1))
-        return Parse(pixels, self.classes, result, [partial(estimate, instances=n) for n in range(1, last)])
+        with calling(), recording() as seconds:
+            with stage("resizing"):
+                seen = resize_image(pixels, self.working_size(pixels.shape[:2], tile))
+            estimate = partial(self._estimate, seen, self._tile(tile), **options)
+            result = estimate()
+            last = int(instances or getattr(self.settings, "instances", 1))
+            earlier = [partial(estimate, instances=n) for n in range(1, last)]
+            return Parse(pixels, self.classes, result, earlier, seconds)
 
     def working_size(self, size: Size, tile: int | None = None) -> Size:
         """The height and width at which `predict` parses an image of this size."""
         return size if self._tile(tile) else working_size(size, self.settings.working_pixels)
+
+    def fingerprint(self, options: Mapping[str, Any]) -> str:
+        """A name that changes with anything that changes what `predict` gives with these options."""
+        model, given = (
+            self.model,
+            {name: value for name, value in sorted(options.items()) if value is not None},
+        )
+        weights = (model.weights[name] for name in sorted(model.weights))
+        return digest(model.method, model.settings, model.classes, given, *weights)
 
     def _tile(self, asked: int | None) -> int:
         if asked:
@@ -97,12 +117,17 @@ class Parser:
         return f"<Parser {self.method}, {len(self.classes)} classes>"
 
 
-def load(model: str | PathLike[str] = zoo.DEFAULT) -> Parser:
-    """Open a bundled model by name, or a model file."""
+def load(model: str | PathLike[str] = zoo.DEFAULT, *, device: str | None = None) -> Parser:
+    """Open a bundled model by name, or a model file.
+
+    `device` is "cpu" or "cuda". By default a GPU is taken if there is one, except by `fast` models.
+    """
+    if device not in (None, "cpu", "cuda"):
+        raise SceneParseError(f"device is {device!r}; it must be 'cpu' or 'cuda'")
     path = zoo.locate(model)
     stored = read_model(path)
     try:
-        parser = Parser(stored)
+        parser = Parser(stored, device=device)
         parser.predictor  # noqa: B018 (built now, so that a fault names the file)
     except SceneParseError as error:
         raise SceneParseError(f"{path}: {error}") from error

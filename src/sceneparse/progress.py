@@ -9,12 +9,14 @@ from rich import progress as rich_progress
 from rich.console import Console
 
 from sceneparse.printable import printable
+from sceneparse.team import current_team
 
 _LOG_SECONDS = 20.0
 
 
 class Progress:
     def __init__(self, *, quiet: bool) -> None:
+        quiet = quiet or not current_team().leads
         self._console = Console(
             stderr=True, quiet=quiet, markup=False, emoji=False, highlight=False, soft_wrap=True
         )

@@ -2,6 +2,7 @@ import pytest
 import torch
 from torch.nn import functional as F
 
+from sceneparse.nets.int8 import Int8Conv, int8_is_fast
 from sceneparse.nets.multiscale import MultiScaleCNN
 
 
@@ -22,3 +23,23 @@ def test_training_windows_give_the_features_that_prediction_does(scales):
     torch.testing.assert_close(trained[1:], cnn(image)[1:], atol=1e-4, rtol=1e-4)
     shifted = image.roll((-2, -2), (1, 2))
     torch.testing.assert_close(trained[0], cnn(shifted)[0][:, ::2, ::2], atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.skipif(not int8_is_fast(torch.device("cpu")), reason="this processor predicts in floats")
+@pytest.mark.parametrize("level", [0, 1e-3, 50])
+def test_integers_stay_close_to_floats_at_any_level_of_input(level):
+    torch.manual_seed(0)
+    layer = torch.nn.Conv2d(16, 24, 7)
+    planes = (level * torch.randn(2, 16, 19, 30)).relu().contiguous(memory_format=torch.channels_last)
+    with torch.no_grad():
+        expected = layer(planes)
+        signal = (expected - layer.bias[:, None, None]).std()
+        assert (Int8Conv(layer)(planes) - expected).abs().mean() <= 0.015 * signal
+
+
+@pytest.mark.skipif(not int8_is_fast(torch.device("cpu")), reason="this processor predicts in floats")
+def test_the_largest_products_do_not_overflow():
+    layer = torch.nn.Conv2d(16, 4, 7)
+    torch.nn.init.ones_(layer.weight)
+    planes = torch.ones(1, 16, 9, 9).contiguous(memory_format=torch.channels_last)
+    torch.testing.assert_close(Int8Conv(layer)(planes), layer(planes).detach())

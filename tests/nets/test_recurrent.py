@@ -97,7 +97,7 @@ def test_dense_output_equals_patch_by_patch_at_every_stride(method, instances):
     wide = padded(image, side // 2)
     patches = torch.cat([wide[:, y : y + side, x : x + side] for y, x in product(range(9), range(10))])
     expected = as_published(network["labeller"].cnn, patches, instances).reshape(9, 10, CLASSES).softmax(2)
-    predictor = recurrent.RecurrentPredictor(settings, TorchRuntime(network, reduced=()))
+    predictor = recurrent.RecurrentPredictor(settings, TorchRuntime(network, heavy=()))
     for stride in recurrent.STRIDES:
         found = predictor.estimate(image[0].numpy(), stride, instances).probabilities()
         assert found.shape == expected.shape
@@ -119,7 +119,7 @@ def test_training_scores_belong_to_the_pixels_that_they_name(method):
 @pytest.mark.parametrize("method", LAYOUTS)
 def test_blocks_give_the_same_result_as_the_whole_image(method, stride, monkeypatch):
     settings, network = narrow(method)
-    predictor = recurrent.RecurrentPredictor(settings, TorchRuntime(network, reduced=()))
+    predictor = recurrent.RecurrentPredictor(settings, TorchRuntime(network, heavy=()))
     image = picture(70, 201)[0].numpy()
     whole = predictor.estimate(image, stride).probabilities()
     monkeypatch.setattr(recurrent, "BLOCK", 64)

@@ -8,7 +8,7 @@ from sceneparse import SceneParseError
 from sceneparse.progress import Progress
 from sceneparse.training import loop
 from sceneparse.training.loop import Allowance, Run
-from sceneparse.training.optimizers import Recipe, orthogonalised
+from sceneparse.training.optimizers import Recipe, nearly_orthogonalised, orthogonalised
 
 
 @pytest.fixture
@@ -29,15 +29,17 @@ def fit(run, clock, optimizer, interrupt_at=None):
     layers, steps = [nn.Linear(4, 3), nn.Linear(4, 3)], []
     for name, layer in zip("ab", layers, strict=True):
 
-        def loss(random, layer=layer):
+        def loss(shift, layer=layer):
             if len(steps) == interrupt_at:
                 raise KeyboardInterrupt
             steps.append(None)
             clock.now += 7
-            inputs = torch.randn(8, 4) + random.normal()
+            inputs = torch.randn(8, 4) + shift
             return layer(inputs.to(run.device)).float().square().mean()
 
-        run.optimise(name, Allowance(0.5, 10), layer, loss, Recipe(optimizer, 0.05))
+        run.optimise(
+            name, Allowance(0.5, 10), layer, lambda random: random.normal(), loss, Recipe(optimizer, 0.05)
+        )
     return [layer.weight for layer in layers], len(steps)
 
 
@@ -49,6 +51,23 @@ def test_a_resumed_run_repeats_little_and_ends_with_the_same_weights(tmp_path, c
     resumed, steps = fit(start(tmp_path, clock), clock, optimizer)
     assert steps == 5
     torch.testing.assert_close(resumed, expected, rtol=0, atol=0)
+
+
+def test_drawing_ahead_as_for_a_gpu_changes_no_weight(tmp_path, clock, monkeypatch):
+    expected, _ = fit(start(tmp_path / "in turn", clock), clock, "muon")
+    monkeypatch.setattr(loop, "CPU", None)
+    torch.testing.assert_close(fit(start(tmp_path, clock), clock, "muon")[0], expected, rtol=0, atol=0)
+
+
+def test_each_parts_gradient_strength_is_recorded(tmp_path, clock):
+    parts = nn.ModuleDict({"strong": nn.Linear(3, 2), "weak": nn.Linear(5, 1)})
+
+    def loss(_):
+        return sum(factor * sum(map(torch.sum, parts[name].parameters())) for name, factor in factors.items())
+
+    factors, run = {"strong": 8, "weak": -0.5}, start(tmp_path, clock)
+    run.optimise("a", Allowance(1, 3), parts, id, loss, Recipe("sgd", 0.1))
+    assert run.history()[0]["gradients"] == {"strong": [8] * 3, "weak": [0.5] * 3}
 
 
 def test_stages_share_the_time_and_never_overrun_it(tmp_path, clock):
@@ -73,7 +92,7 @@ def test_divergence_is_an_error_not_a_model(tmp_path, clock):
     layer = nn.Linear(2, 2)
     with pytest.raises(SceneParseError, match="diverged"):
         start(tmp_path, clock).optimise(
-            "a", Allowance(1, 3), layer, lambda _: layer.weight.sum() * torch.nan, Recipe("sgd", 1)
+            "a", Allowance(1, 3), layer, id, lambda _: layer.weight.sum() * torch.nan, Recipe("sgd", 1)
         )
 
 
@@ -82,7 +101,9 @@ def test_orthogonalising_equals_the_singular_value_decomposition(shape):
     matrix = torch.randn(shape, generator=torch.Generator().manual_seed(0))
     left, _, right = torch.linalg.svd(matrix, full_matrices=False)
     torch.testing.assert_close(orthogonalised(matrix), left @ right, atol=1e-3, rtol=0)
+    torch.testing.assert_close(nearly_orthogonalised(matrix), left @ right, atol=0.2, rtol=0)
     assert not orthogonalised(torch.zeros(shape)).any()
+    assert not nearly_orthogonalised(torch.zeros(shape)).any()
 
 
 @pytest.mark.parametrize("content", [b"", b"PK\x03\x04 cut short", bytes(500)])

@@ -17,6 +17,7 @@ from typing import NamedTuple
 from sceneparse.batch.layout import Input
 from sceneparse.errors import SceneParseError
 from sceneparse.files import replacing
+from sceneparse.team import current_team
 
 LEDGER = ".sceneparse-predictions"
 
@@ -35,11 +36,18 @@ class Ledger:
         self.folder = folder
         self.edited: list[str] = []  # files that were left alone, because the user has changed them
         self._recipe, self._real = recipe, folder.resolve()
+        # A file for each process, because appending from several machines can lose lines.
+        rank = current_team().rank
+        self._file = folder / f"{LEDGER}{f'-{rank}' if rank else ''}"
         self._adding = Lock()
         self._entries: dict[str, list[_Entry]] = defaultdict(list)
         self._handled: set[str] = set()
         for entry in _read(folder):
             self._entries[entry.file].append(entry)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._entries
 
     def earlier_inputs(self) -> list[Input]:
         """Those that still exist, and still have a result here."""
@@ -83,7 +91,7 @@ class Ledger:
                 self.edited.append(file)
                 raise _EditedError
             line = json.dumps(self._entry(file, _hash(partial), origin, variant))
-            with self._adding, (self.folder / LEDGER).open("a", encoding="ascii") as ledger:
+            with self._adding, self._file.open("a", encoding="ascii") as ledger:
                 ledger.write(f"\n{line}")
 
     def _entry(self, file: str, content: str, origin: Input | None, variant: str) -> _Entry:
@@ -108,7 +116,8 @@ def results_in(folder: Path) -> set[str]:
 
 def _read(folder: Path) -> list[_Entry]:
     entries = []
-    for line in (folder / LEDGER).read_bytes().splitlines() if (folder / LEDGER).exists() else ():
+    files = sorted(folder.glob(f"{LEDGER}*"), key=lambda file: file.stat().st_mtime)
+    for line in (line for file in files for line in file.read_bytes().splitlines()):
         with suppress(ValueError, TypeError):  # a line cut short by a kill
             entries.append(_Entry(*json.loads(line)))
     return entries

@@ -1,6 +1,7 @@
 """One photo in, its files out."""
 
 import shutil
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -21,11 +22,11 @@ from sceneparse.scaling import Size
 
 @dataclass(frozen=True)
 class Labelled:
-    """What the tables need to know of a photo."""
+    """What the tables need to know of a file."""
 
     resumed: bool
     size: Size = (0, 0)
-    counts: list[int] | None = None
+    counts: Sequence[list[int]] = ()  # each class's pixels, in the photo or in each frame
     polygons: list[Polygon] | None = None
 
 
@@ -73,7 +74,7 @@ def label_photo(
             continue
         with ledger.writing(files[kind], photo) as path:
             write(kind, path)
-    counts = count_pixels(positions, parser.classes) if extras.areas else None
+    counts = [count_pixels(positions, parser.classes)] if extras.areas else []
     return Labelled(not missing, positions.shape, counts, polygons if extras.coco else None)
 
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
-from functools import partial
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any, TextIO
@@ -13,18 +13,19 @@ import numpy as np
 
 from sceneparse.batch.inputs import find_inputs, name_apart
 from sceneparse.batch.layout import AREAS, CLASSES, COCO, Extras, Input
-from sceneparse.batch.ledger import LEDGER, Ledger
-from sceneparse.batch.overlap import overlapped
-from sceneparse.batch.photos import label_photo, pixels_in
+from sceneparse.batch.ledger import Ledger
+from sceneparse.batch.photos import Labelled, label_photo, pixels_in
 from sceneparse.data.findings import count, some
 from sceneparse.data.folders import find_images
 from sceneparse.errors import SceneParseError, require
+from sceneparse.hashing import digest
 from sceneparse.outputs.areas import AreaTable
 from sceneparse.outputs.coco import CocoFile
 from sceneparse.outputs.masks import write_classes
 from sceneparse.parser import Parser
 from sceneparse.progress import Progress
-from sceneparse.training.cache import digest
+from sceneparse.runtime.overlap import overlapped
+from sceneparse.team import Team, current_team
 
 
 @dataclass
@@ -49,11 +50,13 @@ def predict_files(
     rest; it is in the summary's `failures`.
     """
     options = {name: value for name, value in sorted(options.items()) if value is not None}
-    model = parser.model
-    weights = (model.weights[name] for name in sorted(model.weights))
-    recipe = digest(model.method, model.settings, model.classes, options, *weights)
-    run = _Run(parser, options, extras or Extras(), Ledger(Path(out), recipe[:16]), Progress(quiet=quiet))
-    if found := find_inputs(map(Path, inputs), run.fail):
+    recipe = parser.fingerprint(options)[:16]
+    run = _Run(parser, options, extras or Extras(), Ledger(Path(out), recipe), Progress(quiet=quiet))
+    found = find_inputs(map(Path, inputs), run.fail)
+    run.team.check_same(
+        digest(recipe, extras, [each.file_name for each in found]), "files, models or options"
+    )
+    if found:
         run.label(found)
     return run.summary
 
@@ -66,6 +69,7 @@ class _Run:
     ledger: Ledger
     progress: Progress
     summary: Summary = field(default_factory=Summary)
+    team: Team = field(default_factory=current_team)
     _handled: int = 0  # files, good or bad
 
     def label(self, found: Sequence[Input]) -> None:
@@ -78,22 +82,33 @@ class _Run:
                 self.progress.say(
                     f"{after.path}: another file has the name {before.name}, so this is {after.name}"
                 )
+        self.team.gather(None)  # nobody writes while another still checks the folder
 
-        with self.ledger.writing(CLASSES) as path:
-            write_classes(path, self.parser.classes)
+        classes, extras, leads = self.parser.classes, self.extras, self.team.leads
+        if leads:
+            with self.ledger.writing(CLASSES) as path:
+                write_classes(path, classes)
         started = time.monotonic()
         with ExitStack() as stack:
-            classes, extras = self.parser.classes, self.extras
-            areas = AreaTable(stack.enter_context(self._text(AREAS)), classes) if extras.areas else None
-            coco = CocoFile(stack.enter_context(self._text(COCO)), classes) if extras.coco else None
+            areas = (
+                AreaTable(stack.enter_context(self._text(AREAS)), classes) if leads and extras.areas else None
+            )
+            coco = CocoFile(stack.enter_context(self._text(COCO)), classes) if leads and extras.coco else None
             bar = stack.enter_context(self.progress.bar("Labelling"))
 
             def show(part: float = 0) -> None:
                 if done := self._handled + part:
                     bar(done / len(inputs), time.monotonic() - started)
 
-            self._label_photos([each for each in inputs if not each.is_video], areas, coco, show)
-            self._label_videos([each for each in inputs if each.is_video], areas, show)
+            photos, videos = ([each for each in inputs if each.is_video == kind] for kind in (False, True))
+            own_photos = stack.enter_context(
+                closing(overlapped(self._attempt, self.team.share(photos), pixels_in))
+            )
+            own_videos = (self._attempt(video, show) for video in self.team.share(videos))
+            outcomes = chain(self.team.merged(own_photos), self.team.merged(own_videos))
+            for each, outcome in zip(photos + videos, outcomes, strict=True):
+                self._record(each, outcome, areas, coco)
+                show()
             if coco:
                 coco.finish()
         self._say_what_was_left()
@@ -102,51 +117,34 @@ class _Run:
         self.summary.failures.append(message)
         self.progress.say(f"Error: {message}")
 
-    def _label_photos(
-        self,
-        photos: Sequence[Input],
-        areas: AreaTable | None,
-        coco: CocoFile | None,
-        show: Callable[[], None],
-    ) -> None:
-        work = partial(
-            label_photo, parser=self.parser, options=self.options, extras=self.extras, ledger=self.ledger
-        )
-        with closing(overlapped(work, photos, pixels_in)) as outcomes:
-            for photo, outcome in outcomes:
-                with self._attempt(photo):
-                    result = outcome.result()
-                    self.summary.resumed += result.resumed
-                    if areas and result.counts:
-                        areas.add(photo.file_name, result.counts)
-                    if coco and result.polygons:
-                        coco.add(photo.file_name, result.size, result.polygons)
-                show()
-
-    def _label_videos(
-        self, videos: Sequence[Input], areas: AreaTable | None, show: Callable[..., None]
-    ) -> None:
-        for video in videos:
-            with self._attempt(video):
-                require("av", extra="video", purpose=f"{video.path}: video")
-                from sceneparse.batch.videos import label_video
-
-                resumed = label_video(video, self.parser, self.options, self.extras, self.ledger, areas, show)
-                self.summary.resumed += resumed
-            show()
-
-    @contextmanager
-    def _attempt(self, each: Input) -> Iterator[None]:
+    def _attempt(self, each: Input, show: Callable[[float], None] = lambda _: None) -> Labelled | str:
+        """Label one file, or return what is wrong with it."""
         try:
-            yield
-            self.summary.labelled += 1
+            if not each.is_video:
+                return label_photo(each, self.parser, self.options, self.extras, self.ledger)
+            require("av", extra="video", purpose=f"{each.path}: video")
+            from sceneparse.batch.videos import label_video
+
+            return label_video(each, self.parser, self.options, self.extras, self.ledger, show)
         except SceneParseError as error:
-            self.fail(str(error))
+            return str(error)
         except OSError as error:
-            self.fail(
-                f"{each.path}: cannot be finished into {self.ledger.folder} ({error.strerror or error})"
-            )
+            return f"{each.path}: cannot be finished into {self.ledger.folder} ({error.strerror or error})"
+
+    def _record(
+        self, each: Input, outcome: Labelled | str, areas: AreaTable | None, coco: CocoFile | None
+    ) -> None:
         self._handled += 1
+        if isinstance(outcome, str):
+            self.fail(outcome)
+            return
+        self.summary.labelled += 1
+        self.summary.resumed += outcome.resumed
+        for frame, counts in enumerate(outcome.counts):
+            if areas:
+                areas.add(each.file_name, counts, frame if each.is_video else None)
+        if coco and outcome.polygons:
+            coco.add(each.file_name, outcome.size, outcome.polygons)
 
     @contextmanager
     def _text(self, file: str) -> Iterator[TextIO]:
@@ -157,7 +155,7 @@ class _Run:
         out = self.ledger.folder
         if out.exists() and not out.is_dir():
             raise SceneParseError(f"{out}: is a file; give --out a folder")
-        if not (out / LEDGER).exists() and (out / "masks").is_dir() and find_images(out / "masks"):
+        if self.ledger.is_empty and (out / "masks").is_dir() and find_images(out / "masks"):
             raise SceneParseError(
                 f"{out / 'masks'}: holds masks that are not earlier predictions; choose another --out"
             )
@@ -172,11 +170,12 @@ class _Run:
 
     def _say_what_was_left(self) -> None:
         out = self.ledger.folder
-        if edited := sorted(self.ledger.edited):
+        left = self.team.gather((self.ledger.edited, set(self.ledger.stale())))
+        if edited := sorted(file for files, _ in left for file in files):
             self.progress.say(
                 f"Kept {count(len(edited), 'file')} in {out} that you have changed: {some(edited, 3)}"
             )
-        if stale := self.ledger.stale():
+        if stale := sorted(set.intersection(*(files for _, files in left))):
             self.progress.say(
                 f"{out} also holds {count(len(stale), 'file')} from another model or other options, "
                 f"which this run did not replace: {some(stale, 3)}"

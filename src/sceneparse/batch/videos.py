@@ -11,13 +11,14 @@ from av.video.reformatter import VideoReformatter
 
 from sceneparse.batch.layout import Extras, Input
 from sceneparse.batch.ledger import Ledger
-from sceneparse.batch.overlap import overlapped
+from sceneparse.batch.photos import Labelled
 from sceneparse.errors import SceneParseError
-from sceneparse.outputs.areas import AreaTable, count_pixels
+from sceneparse.outputs.areas import count_pixels
 from sceneparse.outputs.masks import write_mask
 from sceneparse.outputs.overlays import tint
 from sceneparse.outputs.video import OverlayVideo
 from sceneparse.parser import Parser
+from sceneparse.runtime.overlap import overlapped
 
 
 class _Frame(NamedTuple):
@@ -33,24 +34,24 @@ def label_video(
     options: dict[str, Any],
     extras: Extras,
     ledger: Ledger,
-    areas: AreaTable | None,
     show: Callable[[float], None],
-) -> bool:
-    """Return whether an earlier run had done it all. `show` is told the fraction done."""
+) -> Labelled:
+    """`show` is told the fraction done."""
     files = video.results(extras)
     # The overlay is finished last, so it vouches for the frames.
     variant = "frames" * extras.frames
-    if not areas and all(ledger.is_current(file, video, variant) for file in files.values()):
-        return True
+    if not extras.areas and all(ledger.is_current(file, video, variant) for file in files.values()):
+        return Labelled(resumed=True)
+    areas = []
 
-    def label(frame: _Frame) -> tuple[list[int], list[int]]:
-        """Tint the frame, and return the classes in it and their areas."""
+    def label(frame: _Frame) -> tuple[_Frame, list[int], list[int]]:
+        """Tint the frame, and return it with the classes in it and their areas."""
         positions = parser.predict(frame.pixels, **options).positions
         if extras.frames:
             with ledger.writing(video.frame(frame.number), video, variant) as path:
                 write_mask(path, positions, parser.classes)
-        counts = count_pixels(positions, parser.classes) if areas else []
-        return tint(frame.pixels, positions, parser.classes), counts
+        counts = count_pixels(positions, parser.classes) if extras.areas else []
+        return frame, tint(frame.pixels, positions, parser.classes), counts
 
     try:
         # Opened here, since FFmpeg would take a name with a colon for an address.
@@ -67,11 +68,10 @@ def label_video(
             ):
                 size = first.pixels.shape[:2]
                 overlay = OverlayVideo(target, parser.classes, size, stream.guessed_rate, stream.time_base)
-                for frame, outcome in labelled:
-                    shown, counts = outcome.result()
+                for frame, shown, counts in labelled:
                     overlay.add(frame.pixels, shown, frame.start, frame.duration)
-                    if areas:
-                        areas.add(video.file_name, counts, frame.number)
+                    if extras.areas:
+                        areas.append(counts)
                     show(
                         min(0.99, (frame.start - first.start) * stream.time_base / seconds) if seconds else 0
                     )
@@ -80,7 +80,7 @@ def label_video(
         raise SceneParseError(
             f"{video.path}: cannot convert this video ({error.strerror}); replace or remove it"
         ) from error
-    return False
+    return Labelled(resumed=False, counts=areas)
 
 
 def _frames(source: Any, stream: Any) -> Iterator[_Frame]:

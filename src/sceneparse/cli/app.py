@@ -7,6 +7,7 @@ from sceneparse.cli.evaluate import evaluate
 from sceneparse.cli.export import export
 from sceneparse.cli.models import models
 from sceneparse.cli.predict import predict
+from sceneparse.cli.reproduce import reproduce
 from sceneparse.cli.train import train
 
 app = typer.Typer(
@@ -16,5 +17,5 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (predict, train, evaluate, check, models, export):
+for command in (predict, train, evaluate, check, models, export, reproduce):
     app.command()(command)

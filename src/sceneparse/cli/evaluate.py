@@ -8,7 +8,7 @@ from typer import Option, echo
 
 from sceneparse import zoo
 from sceneparse.cli.data_options import ClassesOption, DataArgument, OutsideOption, SplitOption
-from sceneparse.cli.model_options import Decode, Instances, ModelName, Stride
+from sceneparse.cli.model_options import Decode, Device, Instances, ModelName, Stride
 from sceneparse.cli.tables import headline, percent, print_table
 
 
@@ -30,14 +30,16 @@ def evaluate(
     decode: Decode = None,
     stride: Stride = None,
     instances: Instances = None,
+    device: Device = None,
 ) -> None:
     """Score a model on labelled images."""
     from sceneparse import evaluation, metrics, parser
     from sceneparse.outputs.report import check_report_path, write_report
+    from sceneparse.team import current_team
 
     if report:
         check_report_path(report)
-    loaded = parser.load(model)
+    loaded = parser.load(model, device=device)
     names = group.split(",") if group else []
     metrics.class_positions(loaded.classes, names)  # a misspelt name fails now, not after the work
     options = {"decode": decode, "stride": stride, "instances": instances}
@@ -62,7 +64,8 @@ def evaluate(
         echo(f"Means are over the {(scores.pixels > 0).sum()} classes that occur in the labels.")
         if names:
             echo(f"Mean IoU of {group}: {percent(summary['group_iou'])}")
-        echo(f"Time per image: {1000 * scores.seconds_per_image:.1f} ms")
-    if report:
+        stages = ", ".join(f"{name} {1000 * seconds:.1f}" for name, seconds in scores.stage_seconds.items())
+        echo(f"Time per image: {1000 * scores.seconds_per_image:.1f} ms ({stages})")
+    if report and current_team().leads:
         write_report(report, loaded, scores, **options)
         echo(f"Wrote {report}", err=True)

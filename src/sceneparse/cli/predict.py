@@ -6,7 +6,8 @@ from typing import Annotated
 from typer import Argument, Exit, Option, echo
 
 from sceneparse import zoo
-from sceneparse.cli.model_options import Decode, Instances, ModelName, Stride
+from sceneparse.cli.interruption import resumable
+from sceneparse.cli.model_options import Decode, Device, Instances, ModelName, Stride
 
 
 def predict(
@@ -27,23 +28,24 @@ def predict(
     decode: Decode = None,
     stride: Stride = None,
     instances: Instances = None,
+    device: Device = None,
 ) -> None:
     """Label images and videos: write masks, overlays and classes.json."""
     from sceneparse import batch, parser
     from sceneparse.data.findings import count
+    from sceneparse.team import current_team
 
     extras = batch.Extras(confidence, explain, areas, labelme, coco, frames)
     options = {"tile": tile, "decode": decode, "stride": stride, "instances": instances}
-    try:
-        summary = batch.predict_files(parser.load(model), inputs, out, extras, quiet=False, **options)
-    except KeyboardInterrupt:
-        echo("Interrupted. Run the same command again to go on from here.", err=True)
-        raise Exit(130) from None
+    with resumable():
+        loaded = parser.load(model, device=device)
+        summary = batch.predict_files(loaded, inputs, out, extras, quiet=False, **options)
     if summary.labelled:
         notes = [f"{summary.resumed:,} already done"] * bool(summary.resumed)
         notes += [f"{len(summary.failures):,} failed"] * bool(summary.failures)
         echo(
             f"Labelled {count(summary.labelled, 'file')} into {out}" + f" ({', '.join(notes)})" * bool(notes)
         )
-    if summary.failures:
+    # torchrun stops the leader, perhaps before it has spoken, as soon as another process fails.
+    if summary.failures and current_team().leads:
         raise Exit(1)

@@ -6,10 +6,11 @@ import time as clock
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Exit, Option, echo
+from typer import Option, echo
 
 from sceneparse.cli import STARTED
 from sceneparse.cli.data_options import ClassesOption, DataArgument, OutsideOption, SplitOption
+from sceneparse.cli.interruption import resumable
 from sceneparse.cli.tables import headline
 from sceneparse.errors import SceneParseError
 from sceneparse.methods.settings import METHODS
@@ -67,7 +68,7 @@ def train(
             echo(f"On {scores['images']} held-back images: {headline(scores)}")
         echo(f"Saved {path}")
 
-    try:
+    with resumable():
         fitting.train(
             data,
             method,
@@ -84,9 +85,6 @@ def train(
             settings=settings,
             keep=save,
         )
-    except KeyboardInterrupt:
-        echo("Interrupted. Run the same command again to go on from here.", err=True)
-        raise Exit(130) from None
 
 
 def _check_destination(out: Path, overwrite: bool) -> None:

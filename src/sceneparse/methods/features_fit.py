@@ -32,11 +32,15 @@ def fit_features(job: Job, settings: HierarchicalSettings, network: nn.ModuleDic
         count, size = 12, job.examples.typical_size(fraction=1, multiple=16, most=96)
         recipe = pixel_recipe(settings, muon=0.0025, adamw=0.001, sgd=0.02)
         allowance = job.allowance(share, per_image=10, fewest=600, most=30_000, patience=50)
+    count = max(2, job.run.team.portion(count))  # batch norm needs more than one image
     class_weights = job.examples.class_weights(settings.balance)
 
-    def loss_of_batch(random: np.random.Generator) -> torch.Tensor:
+    def draw(random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         images, labels = job.examples.windows(random, count, size, features.margin)
-        targets = cell_counts(labels, _CELL, job.classes) * class_weights
+        return images, cell_counts(labels, _CELL, job.classes) * class_weights
+
+    def loss_of(batch: tuple[np.ndarray, np.ndarray]) -> torch.Tensor:
+        images, targets = batch
         scores = classifier(*features.training_grids(job.tensor(images)))
         if scores.shape[1:3] != targets.shape[1:3]:
             scores = F.interpolate(scores.permute(0, 3, 1, 2), targets.shape[1:3], mode="bilinear").permute(
@@ -45,5 +49,5 @@ def fit_features(job: Job, settings: HierarchicalSettings, network: nn.ModuleDic
         return soft_loss(scores, targets)
 
     job.run.optimise(
-        "Training the features", allowance, nn.ModuleList([features, classifier]), loss_of_batch, recipe
+        "Training the features", allowance, nn.ModuleList([features, classifier]), draw, loss_of, recipe
     )

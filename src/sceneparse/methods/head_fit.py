@@ -39,14 +39,20 @@ def fit_head(
         sample = [views[view].visual for view in range(0, len(views), -(-len(views) // _STANDARDISING_VIEWS))]
         mapper.standardise_for(torch.from_numpy(np.concatenate(sample)).float())
     class_weights = job.examples.class_weights(settings.balance)
+    count = job.run.team.portion(views_per_batch(settings))
 
-    def loss_of_batch(random: np.random.Generator) -> Tensor:
-        batch = [views[view] for view in random.integers(len(views), size=views_per_batch(settings))]
-        semantic = torch.cat([mapper(job.tensor(view.visual)) for view in batch])
-        return head_loss(head, settings, semantic, batch, class_weights, random)
+    def draw(random: np.random.Generator) -> tuple[list[View], np.random.Generator]:
+        return [views[view] for view in random.integers(len(views), size=count)], random
+
+    def loss_of(drawn: tuple[list[View], np.random.Generator]) -> Tensor:
+        batch, random = drawn
+        semantic = torch.cat([mapper(job.tensor(view.visual)) for view in batch]).float()
+        # Every level of a random forest is a new shape, and bfloat16 would compile a kernel for each.
+        with torch.autocast(semantic.device.type, enabled=False):
+            return head_loss(head, settings, semantic, batch, class_weights, random)
 
     job.run.optimise(
-        "Training the head", allowance, head, loss_of_batch, Recipe("muon", 0.003, settings.decay)
+        "Training the head", allowance, head, draw, loss_of, Recipe("muon", 0.003, settings.decay)
     )
 
 
@@ -70,10 +76,15 @@ def head_loss(
     graphs = [view.graph for view in batch]
     forest = grow_forest(graphs, settings.train_trees, random, similar_first=settings.similar_first)
     scores = head["categorizer"](enhance(head, semantic, forest))
-    loss = soft_loss(scores[: forest.leaves], targets[forest.leaf_regions])
+    leaves, parents = scores.split([forest.leaves, len(forest.children)])
+    leaf_targets, pure = targets[forest.leaf_regions], forest.pure_nodes(labels)[forest.leaves :]
+    if settings.equal_labels:
+        labelled = np.flatnonzero(leaf_targets.any(axis=1))
+        leaf_targets[random.choice(labelled, np.count_nonzero(pure != NOT_PURE), replace=False)] = 0
+    loss = soft_loss(leaves, leaf_targets)
     if settings.pure_nodes:
         smoothed = weighted + settings.node_smoothing * (weighted.mean(axis=1, keepdims=True) - weighted)
-        loss = loss + soft_loss(scores[forest.leaves :], smoothed[forest.pure_nodes(labels)[forest.leaves :]])
+        loss = loss + soft_loss(parents, smoothed[pure])
     if settings.residual:
         # Keeps the head good without its trees too, so that they can be left out where they do not help.
         loss = loss + soft_loss(head["categorizer"](semantic), targets)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -15,8 +15,9 @@ from sceneparse.regions.pooling import pool
 from sceneparse.regions.propagation import propagate
 from sceneparse.regions.superpixels import find_superpixels
 from sceneparse.runtime.base import Runtime
-from sceneparse.runtime.threads import side_threads
+from sceneparse.runtime.threads import beside
 from sceneparse.scaling import Size, resize_image, resize_nearest, resize_planes, size_with_area
+from sceneparse.stopwatch import stage
 
 DECODERS = ("vote", "mrf")
 REFINER_MULTIPLE = 4
@@ -49,16 +50,18 @@ class HierarchicalPredictor:
         if decode == "mrf" and self._settings.head != "trees":
             raise SceneParseError("decode 'mrf' needs parse trees, and this model has none; leave decode out")
         if self._settings.head == "pixels":
-            (scores,) = self._runtime.run("pixel_classifier", *self._grids(image))
-            scores = resize_planes(scores[0], image.shape[:2])
-            return Estimate(scores.argmax(axis=-1).astype(np.uint8), lambda: softmax(scores))
+            grids = self._grids(image)
+            with stage("head"):
+                scores = resize_planes(self._runtime.run("pixel_classifier", *grids)[0][0], image.shape[:2])
+                return Estimate(scores.argmax(axis=-1).astype(np.uint8), lambda: softmax(scores))
         return self.label(image, self.describe(image), decode)
 
     def describe(self, image: np.ndarray) -> Description:
-        regions = side_threads().submit(self._regions, image)
-        grids = self._grids(image)
-        superpixels, graph = regions.result()
-        visual = [pool(grid[0], superpixels, graph.areas) for grid in grids]
+        with beside(partial(self._regions, image)) as regions:
+            grids = self._grids(image)
+            superpixels, graph = regions()
+        with stage("pooling"):
+            visual = [pool(grid[0], superpixels, graph.areas) for grid in grids]
         if self._settings.appearance:
             visual.append(graph.appearance)
         return Description(superpixels, graph, np.concatenate(visual, axis=1))
@@ -77,14 +80,16 @@ class HierarchicalPredictor:
         self, description: Description, decode: str
     ) -> tuple[np.ndarray, np.ndarray, Callable[[], ForestScores] | None]:
         """Each superpixel's label and class probabilities, and the trees behind them."""
-        (semantic,) = self._runtime.run("mapper", description.visual)
+        with stage("head"):
+            (semantic,) = self._runtime.run("mapper", description.visual)
         trees = (
             cache(lambda: self._parse(semantic, description.graph))
             if self._settings.head == "trees"
             else None
         )
         if trees is None or not (self._settings.context or decode == "mrf"):
-            (scores,) = self._runtime.run("categorizer", semantic)
+            with stage("head"):
+                (scores,) = self._runtime.run("categorizer", semantic)
             return scores.argmax(axis=1).astype(np.uint8), np.exp(scores), trees
 
         forest, scores = trees().forest, trees().log_probabilities
@@ -92,23 +97,27 @@ class HierarchicalPredictor:
         if decode == "mrf":
             from sceneparse.regions.mrf import decode_mrf
 
-            ballots = decode_mrf(forest, scores).reshape(leaf_scores.shape[:2])
-        else:
-            ballots = leaf_scores.argmax(axis=2)
-        probabilities = np.exp(leaf_scores).mean(axis=0)
-        return vote(ballots, probabilities), probabilities, trees
+            with stage("mrf"):
+                ballots = decode_mrf(forest, scores).reshape(leaf_scores.shape[:2])
+        with stage("head"):
+            ballots = ballots if decode == "mrf" else leaf_scores.argmax(axis=2)
+            probabilities = np.exp(leaf_scores).mean(axis=0)
+            return vote(ballots, probabilities), probabilities, trees
 
+    @stage("superpixels")
     def _regions(self, image: np.ndarray) -> tuple[np.ndarray, RegionGraph]:
         step = self._settings.superpixel_step
         image = resize_image(image, (-(-image.shape[0] // step), -(-image.shape[1] // step)))
         superpixels = find_superpixels(image, self._settings.superpixels, self._settings.superpixel_method)
         return superpixels, region_graph(image, superpixels)
 
+    @stage("features")
     def _grids(self, image: np.ndarray) -> list[np.ndarray]:
         if not self._runtime_resizes:
             image = resize_image(image, feature_size(self._settings, image.shape[:2]))
         return self._runtime.run("features", image[None])
 
+    @stage("head")
     def _parse(self, semantic: np.ndarray, graph: RegionGraph) -> ForestScores:
         settings, run = self._settings, self._runtime.run
         random = np.random.default_rng(_TREE_SEED)
@@ -123,6 +132,7 @@ class HierarchicalPredictor:
         )
         return ForestScores(forest, run("categorizer", enhanced)[0])
 
+    @stage("refiner")
     def _refined(self, image: np.ndarray, superpixels: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
         height, width = superpixels.shape
         padding = ((0, -height % REFINER_MULTIPLE), (0, -width % REFINER_MULTIPLE))

@@ -9,6 +9,7 @@ import numpy as np
 from torch import nn
 
 from sceneparse.errors import SceneParseError
+from sceneparse.hashing import digest
 from sceneparse.methods.features_fit import fit_features
 from sceneparse.methods.head_fit import HEAD_PARTS, fit_head, views_per_batch
 from sceneparse.methods.hierarchical import HierarchicalPredictor, feature_size
@@ -20,7 +21,6 @@ from sceneparse.methods.settings import HierarchicalSettings
 from sceneparse.methods.views import Views
 from sceneparse.runtime.device import fast_dtype
 from sceneparse.runtime.pytorch import TorchRuntime, load_weights, weights_of
-from sceneparse.training.cache import digest
 from sceneparse.training.loop import Allowance
 from sceneparse.training.validation import validate
 
@@ -46,7 +46,7 @@ def fit_hierarchical(job: Job, settings: HierarchicalSettings) -> Fitted:
         # Rounded as they will be saved, so that the head and the cache see the model's own features.
         load_weights(network, weights_of(network))
     features: Any = network["features"]
-    runtime = torch_runtime(nn.ModuleDict({"features": deepcopy(features)}))
+    runtime = torch_runtime(nn.ModuleDict({"features": deepcopy(features)}), job.run.device)
     settings = _completed(job, replace(settings, size_multiple=features.multiple), runtime)
 
     if settings.head != "pixels":
@@ -58,9 +58,8 @@ def fit_hierarchical(job: Job, settings: HierarchicalSettings) -> Fitted:
         if settings.refine:
             head = nn.ModuleDict({part: deepcopy(network[part]) for part in HEAD_PARTS if part in network})
             quick = replace(settings, test_trees=1)
-            fit_refiner(
-                job, settings, network["refiner"], views, HierarchicalPredictor(quick, torch_runtime(head))
-            )
+            predictor = HierarchicalPredictor(quick, torch_runtime(head, job.run.device))
+            fit_refiner(job, settings, network["refiner"], views, predictor)
     return _best_variant(job, settings, network)
 
 
@@ -100,7 +99,9 @@ def _affordable_area(job: Job, settings: HierarchicalSettings, runtime: TorchRun
         started = time.monotonic()
         runtime.run("features", image)
         costs.append(time.monotonic() - started)
-    affordable = job.run.seconds_left * _DESCRIBING_SHARE / max(1.15 * len(job.examples), 100)
+    affordable = (
+        job.run.team.size * job.run.seconds_left * _DESCRIBING_SHARE / max(1.15 * len(job.examples), 100)
+    )
     # Attention makes the cost grow a little faster than the area.
     area = _LEAST_AREA * (affordable / min(costs)) ** 0.8
     # In coarse steps, so that a second run usually chooses the same and finds its features cached.
@@ -138,7 +139,7 @@ def _best_variant(job: Job, settings: HierarchicalSettings, network: nn.ModuleDi
         for refine in sorted({False, settings.refine})
         for context in ((False, True) if optional_trees else (settings.context,))
     ]
-    runtime = torch_runtime(deepcopy(network))
+    runtime = torch_runtime(deepcopy(network), job.run.device)
     predictors = [HierarchicalPredictor(variant, runtime) for variant in variants]
 
     def label(image: np.ndarray) -> list[np.ndarray]:

@@ -3,10 +3,12 @@
 from pathlib import Path
 from typing import Any
 
+import torch
 from torch import nn
 
 from sceneparse.errors import SceneParseError, require
 from sceneparse.methods.settings import HierarchicalSettings, RecurrentSettings, Settings
+from sceneparse.nets.int8 import int8_is_fast
 from sceneparse.nets.layouts import LAYOUTS
 from sceneparse.nets.multiscale import MultiScaleCNN
 from sceneparse.nets.pixel_classifier import PixelClassifier
@@ -76,5 +78,9 @@ def pretrained_features(settings: HierarchicalSettings, file: Path | None) -> nn
         ) from error
 
 
-def torch_runtime(network: nn.ModuleDict) -> TorchRuntime:
-    return TorchRuntime(network, _HEAVY_PARTS)
+def torch_runtime(network: nn.ModuleDict, device: torch.device) -> TorchRuntime:
+    """Takes `network` over, and makes it as fast as the device allows."""
+    for part in network.values():
+        if isinstance(part, MultiScaleCNN) and int8_is_fast(device):
+            part.use_int8()
+    return TorchRuntime(network, _HEAVY_PARTS, device)

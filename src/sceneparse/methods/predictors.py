@@ -15,10 +15,6 @@ if TYPE_CHECKING:
 Predictor = HierarchicalPredictor | RecurrentPredictor
 
 
-def make_predictor(model: Model, settings: Settings) -> Predictor:
-    return predictor_on(runtime_for(model, settings), settings)
-
-
 def predictor_on(runtime: Runtime, settings: Settings) -> Predictor:
     if isinstance(settings, RecurrentSettings):
         return RecurrentPredictor(settings, runtime)
@@ -42,12 +38,14 @@ def stored_network(model: Model, settings: Settings) -> "nn.ModuleDict":
     return network
 
 
-def runtime_for(model: Model, settings: Settings) -> Runtime:
-    if model.graphs:
+def runtime_for(model: Model, settings: Settings, device: str | None = None) -> Runtime:
+    # Only PyTorch can tell whether there is a GPU, so a model with graphs takes one only when asked.
+    if model.graphs and device != "cuda":
         from sceneparse.runtime.onnx_runtime import OnnxRuntime
 
         return OnnxRuntime(model.graphs)
     network = stored_network(model, settings)
     from sceneparse.methods.networks import torch_runtime
+    from sceneparse.runtime.device import choose_device
 
-    return torch_runtime(network)
+    return torch_runtime(network, choose_device(device))

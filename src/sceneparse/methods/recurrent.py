@@ -10,6 +10,7 @@ from sceneparse.methods.estimate import Estimate, softmax
 from sceneparse.methods.settings import RecurrentSettings
 from sceneparse.nets.layouts import LAYOUTS
 from sceneparse.runtime.base import Runtime
+from sceneparse.stopwatch import stage
 
 STRIDES = (1, 2, 4, 8, 16)
 BLOCK = 512
@@ -41,6 +42,7 @@ class RecurrentPredictor:
             gather=lambda finish: mapped(lambda scores: finish(softmax(scores))),
         )
 
+    @stage("network")
     def _over_blocks(
         self, image: np.ndarray, stride: int, instances: int, finish: Callable[[np.ndarray], np.ndarray]
     ) -> np.ndarray:

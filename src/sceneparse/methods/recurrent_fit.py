@@ -33,9 +33,13 @@ def fit_recurrent(job: Job, settings: RecurrentSettings) -> Fitted:
     count = int(np.clip(round(_BATCH_PIXELS / (size[0] * size[1])), 2, _MOST_WINDOWS))
     class_weights = job.examples.class_weights(settings.balance)
 
-    def loss_of_batch(random: np.random.Generator) -> torch.Tensor:
-        images, labels = job.examples.windows(random, count, size)
+    def draw(random: np.random.Generator) -> tuple[np.ndarray, np.ndarray, int]:
+        images, labels = job.examples.windows(random, job.run.team.portion(count), size)
         instances = int(random.integers(settings.instances)) + 1 if settings.alternate else settings.instances
+        return images, labels, instances
+
+    def loss_of(batch: tuple[np.ndarray, np.ndarray, int]) -> torch.Tensor:
+        images, labels, instances = batch
         scored = labeller.training_scores(job.tensor(images), instances)
         losses = [pixel_loss(scores, labels[:, at, at], class_weights) for scores, at in scored]
         if settings.alternate:
@@ -46,10 +50,10 @@ def fit_recurrent(job: Job, settings: RecurrentSettings) -> Fitted:
 
     allowance = job.allowance(job.last_share(0.9), per_image=8, fewest=600, most=20_000, patience=100)
     recipe = pixel_recipe(settings, muon=0.002, adamw=0.001, sgd=0.02)
-    job.run.optimise("Training the network", allowance, network, loss_of_batch, recipe)
+    job.run.optimise("Training the network", allowance, network, draw, loss_of, recipe)
 
     if job.validation is None:
         return Fitted(settings, network, None)
-    predictor = RecurrentPredictor(settings, torch_runtime(deepcopy(network)))
+    predictor = RecurrentPredictor(settings, torch_runtime(deepcopy(network), job.run.device))
     (scores,), images = validate(job.run, job.validation, lambda image: [predictor.estimate(image).labels])
     return Fitted(settings, network, (scores, images))

@@ -42,13 +42,16 @@ def fit_refiner(
         at = np.ix_(rows, columns[:: random.choice((1, -1))])
         return image[at], probabilities[superpixels[at]], labels[at]
 
-    def loss_of_batch(random: np.random.Generator) -> Tensor:
-        drawn = [window(int(view), random) for view in random.integers(kept, size=_WINDOWS)]
-        images, probabilities, labels = map(np.stack, zip(*drawn, strict=True))
+    def draw(random: np.random.Generator) -> list[np.ndarray]:
+        chosen = random.integers(kept, size=job.run.team.portion(_WINDOWS))
+        return [np.stack(part) for part in zip(*(window(int(view), random) for view in chosen), strict=True)]
+
+    def loss_of(batch: list[np.ndarray]) -> Tensor:
+        images, probabilities, labels = batch
         scores = refiner(job.tensor(images), job.tensor(probabilities))
         return pixel_loss(scores.permute(0, 3, 1, 2), labels, class_weights)
 
-    job.run.optimise("Training the refiner", allowance, refiner, loss_of_batch, Recipe("muon", 0.004))
+    job.run.optimise("Training the refiner", allowance, refiner, draw, loss_of, Recipe("muon", 0.004))
 
 
 def _span(length: int, side: int, random: np.random.Generator) -> np.ndarray:

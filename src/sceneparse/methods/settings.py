@@ -50,6 +50,8 @@ class HierarchicalSettings(Settings):
     # The head's weight decay.
     decay: float = 0.1
     pure_nodes: bool = False
+    # Drop as many leaves' labels as there are pure nodes: the control experiment of section 4.1.1.
+    equal_labels: bool = False
     # The share of a pure node's target that is spread over all classes. The MRF reads the nodes' scores
     # as costs, and sure ones would erase every small region beneath them.
     node_smoothing: float = 0.0

@@ -1,20 +1,23 @@
 """Training images described by the frozen feature network, once each, and kept in the feature cache."""
 
+from contextlib import closing
 from dataclasses import dataclass
 
 import numpy as np
 
+from sceneparse.hashing import digest
 from sceneparse.methods.hierarchical import Description, HierarchicalPredictor
 from sceneparse.methods.job import Job
 from sceneparse.metrics import count_pairs
 from sceneparse.regions.graph import RegionGraph
+from sceneparse.runtime.overlap import overlapped
 from sceneparse.scaling import resize_nearest
-from sceneparse.training.cache import Arrays, FeatureCache, digest
+from sceneparse.training.cache import Arrays, FeatureCache
 from sceneparse.training.examples import Example
 from sceneparse.training.loop import Allowance
 
 # Raise this when augmentation, superpixels or pooling change, so that older entries are not reused.
-_RECIPE_VERSION = 1
+_RECIPE_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class Views:
 
     A network is surer of the images it was trained on than of new ones, and a head fitted on those
     alone would learn to distrust context. Augmented views narrow that gap.
+
+    In a team, each process describes and learns from its own share of the views, and numbers those from 0.
     """
 
     def __init__(self, job: Job, predictor: HierarchicalPredictor, identity: str) -> None:
@@ -40,16 +45,17 @@ class Views:
 
     def collect(self, allowance: Allowance) -> None:
         """Describe as many views as the allowance and the cache have room for."""
+        run, name = self._job.run, "Describing superpixels"
         room = self._cache.entries_that_fit(sum(array.nbytes for array in self._arrays(0).values()) + 4096)
-        allowance = Allowance(allowance.share, min(allowance.steps, room), min(allowance.most, room))
-        self._count = self._job.run.repeat(
-            "Describing superpixels", allowance, lambda view, _: self._arrays(view)
-        )
-        if self._count < len(self._order):
-            limit = "cache (SCENEPARSE_CACHE_GB)" if self._count == room else "time or steps"
-            self._job.run.progress.say(
-                f"The {limit} sufficed for {self._count} of {len(self._order)} images."
+        steps, most = (min(run.team.portion(limit), room) for limit in (allowance.steps, allowance.most))
+        wanted = range(run.steps_done(name), max(1, steps if run.seconds is None else most))
+        with closing(overlapped(self._arrays, wanted)) as described:
+            self._count = run.repeat(
+                name, Allowance(allowance.share, steps, most), lambda *_: next(described, None)
             )
+        if (total := self._count * run.team.size) < len(self._order):
+            limit = "cache (SCENEPARSE_CACHE_GB)" if self._count == room else "time or steps"
+            run.progress.say(f"The {limit} sufficed for {total} of {len(self._order)} images.")
 
     def __len__(self) -> int:
         return self._count
@@ -63,7 +69,8 @@ class Views:
         return self._job.examples.view(*self._source(view))
 
     def _source(self, view: int) -> tuple[int, int]:
-        variant, place = divmod(int(view), len(self._order))
+        team = self._job.run.team
+        variant, place = divmod(int(view) * team.size + team.rank, len(self._order))
         return int(self._order[place]), variant
 
     def _arrays(self, view: int) -> Arrays:

@@ -3,7 +3,8 @@
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from sceneparse.nets.layers import centred, convolve, even_planes
+from sceneparse.nets.int8 import Int8Conv
+from sceneparse.nets.layers import centred, convolve
 
 # A feature sees 47 × 47 pixels of its scale: its own 4 × 4 cell and this much around it.
 _REACH = 22
@@ -43,11 +44,17 @@ class MultiScaleCNN(nn.Module):
             grids.append(self._stages(level) if scale else self._stages(level[..., 2:, 2:], stride=2))
         return grids
 
+    def use_int8(self) -> None:
+        """For predicting only. The 7 × 7 convolutions are nearly all of the work."""
+        for name in ("conv2", "conv3"):
+            setattr(self, name, Int8Conv(getattr(self, name)))
+
     def _pyramid(self, planes: Tensor) -> list[Tensor]:
         return [F.avg_pool2d(planes, 2**scale) if scale else planes for scale in range(self.scales)]
 
     def _stages(self, planes: Tensor, stride: int = 1) -> Tensor:
         # ReLU and max pooling commute, and pooling first leaves a quarter of the values.
-        planes = F.max_pool2d(convolve(even_planes(planes), self.conv1), 2).relu()
-        planes = F.max_pool2d(convolve(planes, self.conv2), 2).relu()
-        return convolve(planes, self.conv3, stride=stride).relu().permute(0, 2, 3, 1)
+        planes = F.max_pool2d(convolve(planes, self.conv1), 2).relu_()
+        planes = F.max_pool2d(self.conv2(planes), 2).relu_()
+        planes = self.conv3(planes) if stride == 1 else convolve(planes, self.conv3, stride=stride)
+        return planes.relu_().permute(0, 2, 3, 1)

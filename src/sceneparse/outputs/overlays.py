@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 from PIL import Image
 
 from sceneparse.classes import SceneClass
+from sceneparse.kernels import kernel
 from sceneparse.outputs.lettering import PAPER, legend
 from sceneparse.scaling import Size, resize_image, resize_nearest
 
@@ -58,7 +58,7 @@ def shrunk(image: np.ndarray, size: Size) -> np.ndarray:
     return resize_image(image, size)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _tint(pixels: np.ndarray, positions: np.ndarray, colors: np.ndarray, seen: np.ndarray) -> None:
     height, width = positions.shape
     for y in range(height):

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from numba import njit
+
+from sceneparse.kernels import kernel
 
 # Just under a pixel: this straightens the stairs of a slanted line, and keeps a line one pixel wide.
 TOLERANCE = 0.9
@@ -52,14 +53,14 @@ def ring_area(ring: np.ndarray) -> float:
     return float(x @ np.roll(y, -1) - y @ np.roll(x, -1)) / 2
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _at(positions: np.ndarray, x: int, y: int, dx: int, dy: int) -> np.int64 | int:
     """The pixel that touches corner (x, y) on the diagonal (dx, dy), or -1 outside the image."""
     x, y = x + (dx - 1) // 2, y + (dy - 1) // 2
     return np.int64(positions[y, x]) if 0 <= y < positions.shape[0] and 0 <= x < positions.shape[1] else -1
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _trace(
     positions: np.ndarray, runs: np.ndarray, owners: np.ndarray, run: int, side: int, owner: int
 ) -> np.ndarray:
@@ -88,7 +89,7 @@ def _trace(
             return np.array(corners)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _simplify(corners: np.ndarray, tolerance: float) -> np.ndarray:
     """Douglas–Peucker between the fixed points, with the same answer from either side of a border."""
     count = len(corners)

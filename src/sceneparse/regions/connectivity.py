@@ -8,8 +8,8 @@ always write an entry, and count it only if it is wanted.
 """
 
 import numpy as np
-from numba import njit
 
+from sceneparse.kernels import kernel
 from sceneparse.regions.disjoint_sets import find_root, number_sets
 
 # A piece matters by its size times its contrast with the larger pieces around it. The floor, in the units
@@ -62,7 +62,7 @@ def _largest(values: np.ndarray, count: int) -> np.ndarray:
     return chosen
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _find_runs(labels: np.ndarray, starts: np.ndarray, clusters: np.ndarray) -> int:
     """Record each run's first pixel and label, and replace `labels` with run numbers. Returns how many."""
     height, width = labels.shape
@@ -79,7 +79,7 @@ def _find_runs(labels: np.ndarray, starts: np.ndarray, clusters: np.ndarray) -> 
     return runs
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _pair_runs(
     starts: np.ndarray, clusters: np.ndarray, width: int, links: np.ndarray, contacts: np.ndarray
 ) -> tuple[np.uint64, np.uint64]:
@@ -103,14 +103,14 @@ def _pair_runs(
     return linked, touching
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _unite(links: np.ndarray, parent: np.ndarray) -> None:
     for k in range(len(links)):
         a, b = find_root(parent, links[k, 0]), find_root(parent, links[k, 1])
         parent[max(a, b)] = min(a, b)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _measure_pieces(
     starts: np.ndarray, piece_of_run: np.ndarray, planes: np.ndarray, sizes: np.ndarray, colors: np.ndarray
 ) -> None:
@@ -127,7 +127,7 @@ def _measure_pieces(
             colors[piece, channel] = colors[piece, channel] / sizes[piece]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _compare_pieces(
     contacts: np.ndarray,
     piece_of_run: np.ndarray,
@@ -146,7 +146,7 @@ def _compare_pieces(
         contrasts[smaller] = min(contrasts[smaller], distance)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _absorb_pieces(contacts: np.ndarray, kept: np.ndarray, parent: np.ndarray) -> None:
     """Unite pieces in `parent` until every set holds one kept piece. Overwrites the other arguments.
 
@@ -172,7 +172,7 @@ def _absorb_pieces(contacts: np.ndarray, kept: np.ndarray, parent: np.ndarray) -
         live = _drop_settled(contacts[:live], kept, parent)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _drop_settled(contacts: np.ndarray, kept: np.ndarray, root: np.ndarray) -> int:
     """Move to the front the contacts between sets that may yet unite, named by root. Returns how many."""
     live = 0
@@ -183,7 +183,7 @@ def _drop_settled(contacts: np.ndarray, kept: np.ndarray, root: np.ndarray) -> i
     return live
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _paint(run_of_pixel: np.ndarray, region_of_run: np.ndarray) -> None:
     for pixel in range(len(run_of_pixel)):
         run_of_pixel[pixel] = region_of_run[run_of_pixel[pixel]]

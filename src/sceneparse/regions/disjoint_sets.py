@@ -1,10 +1,11 @@
 """Union-find over an array of parents, in which a set's root is always its lowest member."""
 
 import numpy as np
-from numba import njit
+
+from sceneparse.kernels import kernel
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def find_root(parent: np.ndarray, member: np.uint32) -> np.uint32:
     """The lowest member of `member`'s set. Shortens the path to it on the way."""
     # Two steps without a test reach nearly every root, and spare a mispredicted branch.
@@ -16,7 +17,7 @@ def find_root(parent: np.ndarray, member: np.uint32) -> np.uint32:
     return root
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def number_sets(parent: np.ndarray) -> int:
     """Replace each parent with its set's number, counted from 0 in order. Returns how many sets there are."""
     count = 0

@@ -1,7 +1,8 @@
 """Labels brought up to a photo's size along its edges, by joint bilateral upsampling at the borders only."""
 
 import numpy as np
-from numba import njit
+
+from sceneparse.kernels import kernel
 
 # A difference in colour counts once it stands out from noise, and from the texture within a class.
 _NOISE, _TEXTURE = 24.0, 2.0
@@ -41,7 +42,7 @@ def _first_in_cells(coarse: int, fine: int) -> np.ndarray:
     return firsts
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True, error_model="numpy")
 def _step(
     coarse: np.ndarray, image: np.ndarray, rows: np.ndarray, columns: np.ndarray, fine: np.ndarray
 ) -> None:
@@ -92,19 +93,19 @@ def _step(
                     fine[y, x] = best
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _within(index: int, length: int) -> int:
     return min(max(index, 0), length - 1)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _difference(color: tuple[float, float, float], colors: np.ndarray, row: int) -> float:
     return (
         (color[0] - colors[row, 0]) ** 2 + (color[1] - colors[row, 1]) ** 2 + (color[2] - colors[row, 2]) ** 2
     )
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True, error_model="numpy")
 def _color(image: np.ndarray, y: int, x: int, size: tuple[int, int]) -> tuple[float, float, float]:
     """The mean colour of pixel (y, x) if the image were shrunk to `size`, from a few samples."""
     tall, wide = image.shape[0] / size[0], image.shape[1] / size[1]

@@ -14,8 +14,8 @@ The paper's normalisations only shift and scale the gains, so they are folded in
 import math
 
 import numpy as np
-from numba import njit
 
+from sceneparse.kernels import kernel
 from sceneparse.regions.disjoint_sets import find_root, number_sets
 
 SIGMA = 20.0  # 5 a channel would be 15; this follows labelled boundaries a little better
@@ -74,7 +74,7 @@ def _build_graph(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return weights.ravel(), loops.ravel()
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _f(x: np.float32) -> np.float32:
     """x·log₂x. The logarithm is the float's exponent plus a polynomial in its mantissa, good to 0.0002."""
     bits = np.float32(max(x, _TINY)).view(np.int32)
@@ -83,29 +83,29 @@ def _f(x: np.float32) -> np.float32:
     return x * (np.float32((bits >> 23) - 127) + m + (m - m * m) * bulge)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _entropy_gain(weight: np.float32, loop: np.float32, other: np.float32) -> np.float32:
     return (_f(loop) - _f(loop - weight)) + (_f(other) - _f(other - weight)) - np.float32(2) * _f(weight)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _imbalance(size: np.int32, other: np.int32) -> np.float32:
     return _f(np.float32(size + other)) - _f(np.float32(size)) - _f(np.float32(other))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _ends(edge: int, width: int) -> tuple[np.uint32, np.uint32]:
     pixel = edge >> 1
     return np.uint32(pixel), np.uint32(pixel + (width if edge & 1 else 1))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _bucket(gain: np.float32) -> int:
     """The place in the queue of a gain of at most 1. Buckets narrow towards 0, where textures' edges lie."""
     return max(0, min(int(_STEPS * (1 - math.copysign(math.sqrt(abs(gain)), gain))), _BUCKETS - 1))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _first_gains(weights: np.ndarray, loops: np.ndarray, width: int, gains: np.ndarray) -> None:
     for edge in range(len(weights)):
         if weights[edge] > 0:
@@ -113,7 +113,7 @@ def _first_gains(weights: np.ndarray, loops: np.ndarray, width: int, gains: np.n
             gains[edge] = _entropy_gain(weights[edge], loops[i], loops[j])
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _fill_queue(
     weights: np.ndarray, width: int, gains: np.ndarray, heads: np.ndarray, following: np.ndarray
 ) -> None:
@@ -128,7 +128,7 @@ def _fill_queue(
                     following[edge], heads[bucket] = heads[bucket], edge
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _add_edges(
     weights: np.ndarray,
     loops: np.ndarray,

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from sceneparse.kernels import kernel
 from sceneparse.regions.graph import RegionGraph
 
 NOT_PURE = -1
@@ -82,7 +82,7 @@ def grow_forest(
     return ParseForest(leaf_region, children, nodes, rounds)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _match(edges: np.ndarray, heights: np.ndarray, first_waiting: int) -> tuple[np.ndarray, int]:
     """Take each edge in turn whose two ends are still free.
 
@@ -108,7 +108,7 @@ def _match(edges: np.ndarray, heights: np.ndarray, first_waiting: int) -> tuple[
     return order, merges
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _merge(
     order: np.ndarray,
     edges: np.ndarray,

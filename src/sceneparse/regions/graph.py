@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
+
+from sceneparse.kernels import kernel
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ def region_graph(image: np.ndarray, superpixels: np.ndarray) -> RegionGraph:
     return RegionGraph(_touching(superpixels, count), areas.astype(np.float32), appearance.astype(np.float32))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _sum_pixels(image: np.ndarray, superpixels: np.ndarray, sums: np.ndarray) -> None:
     for y in range(superpixels.shape[0]):
         for x in range(superpixels.shape[1]):
@@ -38,7 +39,7 @@ def _sum_pixels(image: np.ndarray, superpixels: np.ndarray, sums: np.ndarray) ->
             sums[region, 5] += 1
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _touching(superpixels: np.ndarray, count: int) -> np.ndarray:
     # Connected regions form a planar graph, which has fewer than three edges a region.
     edges = np.empty((3 * count, 2), np.int32)

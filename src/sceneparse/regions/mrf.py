@@ -6,8 +6,8 @@ a second label, so it takes just one.
 """
 
 import numpy as np
-from numba import njit
 
+from sceneparse.kernels import kernel
 from sceneparse.regions.forest import ParseForest
 
 MOST_LABELS = 9
@@ -24,7 +24,7 @@ def decode_mrf(forest: ParseForest, log_probabilities: np.ndarray) -> np.ndarray
     return kept[_decode(forest.children, forest.roots, costs, per_label)]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _decode(children: np.ndarray, roots: np.ndarray, costs: np.ndarray, per_label: np.ndarray) -> np.ndarray:
     leaves = len(costs) - len(children)
     tree_size = len(costs) // len(roots)
@@ -62,7 +62,7 @@ def _decode(children: np.ndarray, roots: np.ndarray, costs: np.ndarray, per_labe
     return labels
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _leaf_message(costs: np.ndarray, message: np.ndarray) -> None:
     """For each set of the parent, the cost of the leaf's best label in it."""
     message[0] = np.inf
@@ -72,7 +72,7 @@ def _leaf_message(costs: np.ndarray, message: np.ndarray) -> None:
             message[bit + state] = min(message[state], cost)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _parent_message(
     costs: np.ndarray, per_label: np.ndarray, first: np.ndarray, second: np.ndarray, message: np.ndarray
 ) -> None:
@@ -90,7 +90,7 @@ def _parent_message(
             message[state] = min(message[state], message[state & without])
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _cheapest_subset(message: np.ndarray, allowed: int) -> int:
     """The subset that `message[allowed]` came from: drop each label whose loss costs nothing."""
     state, bit = allowed, 1

@@ -1,7 +1,8 @@
 """Mean features per superpixel, without ever scaling the feature grid up to the image."""
 
 import numpy as np
-from numba import njit
+
+from sceneparse.kernels import kernel
 
 
 def pool(grid: np.ndarray, superpixels: np.ndarray, areas: np.ndarray) -> np.ndarray:
@@ -23,7 +24,7 @@ def _taps(cells: int, pixels: int) -> tuple[np.ndarray, np.ndarray]:
     return before, (position - before).astype(np.float32)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _boxes(superpixels: np.ndarray, rows: np.ndarray, columns: np.ndarray, count: int) -> np.ndarray:
     """The cells that each superpixel draws on: top, left, bottom and right, the last two exclusive."""
     boxes = np.zeros((count, 4), np.int32)
@@ -42,7 +43,7 @@ def _boxes(superpixels: np.ndarray, rows: np.ndarray, columns: np.ndarray, count
     return boxes
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _pool(
     grid: np.ndarray,
     superpixels: np.ndarray,

@@ -9,8 +9,8 @@ index for being negative.
 import math
 
 import numpy as np
-from numba import njit
 
+from sceneparse.kernels import kernel
 from sceneparse.regions.connectivity import connect_regions
 
 COMPACTNESS = 20  # being one cell away from a centre costs as much as this many grey levels
@@ -78,7 +78,7 @@ def _cluster(planes: np.ndarray, rows: int, columns: int) -> np.ndarray:
     return labels
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _split_colors(image: np.ndarray, planes: np.ndarray) -> None:
     """H×3W RGB → H×3×W brightness, red against green and yellow against blue, in quarters of a grey level."""
     for y in range(planes.shape[0]):
@@ -91,25 +91,25 @@ def _split_colors(image: np.ndarray, planes: np.ndarray) -> None:
             planes[y, 2, x] = 4 * (red + green - 2 * blue)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _gap(a: np.int16, b: np.int16) -> np.int16:
     return max(np.int16(a - b), np.int16(b - a))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _squared_gap(a: np.int16, b: np.int16) -> np.int16:
     gap = np.int32(np.int16(a - b))
     return np.int16(np.int32(gap * gap) >> 16)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _distance(pixel: tuple[np.int16, ...], spread: np.ndarray, x: np.uint64) -> np.int16:
     """L1 in colour plus squared distance in position."""
     color = _gap(pixel[0], spread[0, x]) + _gap(pixel[1], spread[1, x]) + _gap(pixel[2], spread[2, x])
     return np.int16(color + _squared_gap(pixel[_Y], spread[_Y, x]) + _squared_gap(pixel[_X], spread[_X, x]))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _assign(
     planes: np.ndarray,
     ys: np.ndarray,
@@ -148,7 +148,7 @@ def _assign(
             labels[y, x] = above if min(a, b) <= min(c, d) else below
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _spread(row_of_centres: np.ndarray, near_columns: np.ndarray, spread: np.ndarray) -> None:
     for x in range(len(near_columns)):
         column = near_columns[x]
@@ -156,7 +156,7 @@ def _spread(row_of_centres: np.ndarray, near_columns: np.ndarray, spread: np.nda
             spread[feature, x] = row_of_centres[column, feature]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _move_centres(
     planes: np.ndarray,
     ys: np.ndarray,

@@ -4,11 +4,20 @@ from functools import cache
 
 import torch
 
+from sceneparse.errors import SceneParseError
 from sceneparse.runtime.hardware import describe_cpu
 
+CPU = torch.device("cpu")
 
-def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+def choose_device(asked: str | None = None) -> torch.device:
+    """The CPU or the GPU as asked, and by default the GPU if there is one."""
+    if asked == "cuda" and not torch.cuda.is_available():
+        raise SceneParseError("PyTorch finds no CUDA GPU; leave device out")
+    if asked == "cpu" or not torch.cuda.is_available():
+        return CPU
+    # With its number, because other threads do not inherit this one's current GPU.
+    return torch.device("cuda", torch.cuda.current_device())
 
 
 @cache

@@ -3,12 +3,13 @@
 import os
 import platform
 
+from sceneparse.team import current_team
+
 
 def usable_cores() -> int:
-    """The cores that this process may run on, which a container or `taskset` can limit."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """This process's part of the cores that it may run on, which `taskset` can limit."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return max(1, cores // current_team().local_size)
 
 
 def describe_cpu(threads: int) -> str:

@@ -1,40 +1,68 @@
-"""Runs a network through PyTorch, on the GPU if there is one."""
+"""Runs a network through PyTorch: the parts that see pixels on the GPU if there is one."""
 
+import os
 from collections.abc import Collection
 from contextlib import nullcontext
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 import torch
+from threadpoolctl import ThreadpoolController
 from torch import nn
 
-from sceneparse.runtime.device import best_device, fast_dtype, mixed_precision
+from sceneparse.runtime.batching import Arrays, Batcher
+from sceneparse.runtime.device import CPU, fast_dtype, mixed_precision
+from sceneparse.runtime.threads import cores_per_call
+
+if hasattr(os, "register_at_fork"):
+    # In a forked worker, OpenMP would wait for ever for its parent's threads.
+    os.register_at_fork(after_in_child=partial(torch.set_num_threads, 1))
 
 
 class TorchRuntime:
-    def __init__(self, network: nn.ModuleDict, reduced: Collection[str]) -> None:
-        """Takes `network` over. The parts in `reduced` run in bfloat16 where that is faster."""
-        self._device = best_device()
-        self._network = network.to(self._device).eval()
-        self._reduced = reduced
-        for part in network.keys() & reduced:
-            for layer in network[part].modules():
+    def __init__(self, network: nn.ModuleDict, heavy: Collection[str], device: torch.device = CPU) -> None:
+        """Takes `network` over. The `heavy` parts run on `device`, in bfloat16 where that is faster.
+
+        The others are many small steps, each of which would cost more to send than to compute.
+        """
+        self._network = network.eval()
+        self._heavy = heavy
+        self._device = device
+        self._batcher = None if device == CPU else Batcher()
+        for part, module in network.items():
+            module.to(device if part in heavy else CPU)
+            for layer in module.modules() if part in heavy else ():
                 # Cast once here, or mixed precision would cast the weights for every image.
                 if isinstance(layer, nn.Linear | nn.Conv2d):
-                    layer.to(fast_dtype(self._device))
+                    layer.to(fast_dtype(device))
 
     def run(self, part: str, *inputs: np.ndarray, **options: Any) -> list[np.ndarray]:
+        if self._batcher and part in self._heavy:
+            return self._batcher.run((part, *options.items()), partial(self._run, part, options), inputs)
+        return self._run(part, options, inputs)
+
+    def _run(self, part: str, options: dict[str, Any], inputs: Arrays) -> list[np.ndarray]:
+        device = self._device if part in self._heavy else CPU
         tensors = [
-            torch.from_numpy(np.require(array, requirements=["C", "W"])).to(self._device) for array in inputs
+            torch.from_numpy(np.require(array, requirements=["C", "W"])).to(device) for array in inputs
         ]
+        cores = cores_per_call()
         with (
             torch.inference_mode(),
-            mixed_precision(self._device) if part in self._reduced else nullcontext(),
+            mixed_precision(device) if part in self._heavy else nullcontext(),
+            # Unlike `torch.set_num_threads`, this holds for the calling thread alone.
+            _openmp().limit(limits=cores) if cores < torch.get_num_threads() else nullcontext(),
         ):
             outputs = self._network[part](*tensors, **options)
             return [
                 each.float().cpu().numpy() for each in (outputs if isinstance(outputs, list) else [outputs])
             ]
+
+
+@cache
+def _openmp() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="openmp")
 
 
 def weights_of(network: nn.Module) -> dict[str, np.ndarray]:

@@ -1,10 +1,10 @@
 """The cache folder, and arrays kept in it under a size cap."""
 
-import hashlib
 import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from threading import Lock
 
 import numpy as np
 from platformdirs import user_cache_path
@@ -13,6 +13,7 @@ from safetensors.numpy import load, save
 
 from sceneparse.errors import SceneParseError
 from sceneparse.files import replacing
+from sceneparse.team import current_team
 
 Arrays = dict[str, np.ndarray]
 
@@ -25,29 +26,24 @@ def cache_folder() -> Path:
     return Path(os.environ.get("SCENEPARSE_CACHE") or user_cache_path("sceneparse"))
 
 
-def digest(*parts: object) -> str:
-    """A name that changes with any of `parts`: arrays by their bytes, all else by its repr."""
-    hashed = hashlib.sha256()
-    for part in parts:
-        hashed.update(
-            np.ascontiguousarray(part).data if isinstance(part, np.ndarray) else repr(part).encode()
-        )
-    return hashed.hexdigest()[:32]
-
-
 class FeatureCache:
     """Every entry goes to disk, so an interrupted or repeated run finds it; the first also stay in memory."""
 
     def __init__(self) -> None:
         self._folder = cache_folder() / "features"
+        team = current_team()  # the processes on a machine divide the cap, and the entries already there
         gigabytes = os.environ.get("SCENEPARSE_CACHE_GB", _DEFAULT_GIGABYTES)
         try:
-            self.capacity = max(0, int(float(gigabytes) * 1e9))
+            self.capacity = max(0, int(float(gigabytes) * 1e9)) // team.local_size
         except (ValueError, OverflowError) as error:
             raise SceneParseError(f"SCENEPARSE_CACHE_GB is '{gigabytes}'; it must be a number") from error
         self._kept: dict[str, Arrays] = {}
         self._room = _MEMORY_BYTES
-        found = [(path.stat(), path) for path in self._folder.glob(f"*{_SUFFIX}")]
+        self._accounting = Lock()
+        found = []
+        for path in sorted(self._folder.glob(f"*{_SUFFIX}"))[team.local_rank :: team.local_size]:
+            with suppress(FileNotFoundError):  # another run has just evicted it
+                found.append((path.stat(), path))
         # Least recently used first.
         self._sizes = {path: stat.st_size for stat, path in sorted(found, key=lambda each: each[0].st_mtime)}
         self._total = sum(self._sizes.values())
@@ -59,7 +55,6 @@ class FeatureCache:
         if key in self._kept:
             return self._kept[key]
         path = self._folder / f"{key}{_SUFFIX}"
-        self._total -= self._sizes.pop(path, 0)
         try:
             stored = path.read_bytes()
             arrays = load(stored)
@@ -70,15 +65,16 @@ class FeatureCache:
             # A full disk only costs computing the entry again.
             with suppress(OSError), replacing(path) as partial:
                 partial.write_bytes(stored)
-        self._account(path, len(stored))
-        if len(stored) <= self._room:
-            self._room -= len(stored)
-            self._kept[key] = arrays
+        with self._accounting:
+            self._account(path, len(stored))
+            if len(stored) <= self._room:
+                self._room -= len(stored)
+                self._kept[key] = arrays
         return arrays
 
     def _account(self, path: Path, size: int) -> None:
+        self._total += size - self._sizes.pop(path, 0)
         self._sizes[path] = size
-        self._total += size
         while self._total > self.capacity:
             oldest = next(iter(self._sizes))
             self._total -= self._sizes.pop(oldest)

@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from pickle import UnpicklingError
 from typing import Any, TypeVar
@@ -16,11 +17,13 @@ from torch import Tensor, nn
 from sceneparse.errors import SceneParseError
 from sceneparse.files import replacing
 from sceneparse.progress import Progress
-from sceneparse.runtime.device import best_device, mixed_precision
+from sceneparse.runtime.device import CPU, choose_device, mixed_precision
+from sceneparse.runtime.overlap import overlapped
+from sceneparse.team import current_team
 from sceneparse.training.optimizers import Recipe
+from sceneparse.training.record import Record
 
 CHECKPOINT_SECONDS = 30.0
-_CURVE_POINTS = 40
 _GRADIENT_LIMIT = 5.0
 _TOO_FEW_STEPS = 0.05
 
@@ -41,7 +44,10 @@ class Allowance:
 
 
 class Run:
-    """One training run. Started again with the same checkpoint, it goes on where it stopped."""
+    """One training run. Started again with the same checkpoint, it goes on where it stopped.
+
+    In a team, each process takes the same steps on its own part of a batch. The leader keeps the checkpoint.
+    """
 
     def __init__(
         self, checkpoint: Path, *, seed: int, seconds: float | None, started: float, progress: Progress
@@ -49,13 +55,16 @@ class Run:
         self.seed = seed
         self.seconds = seconds
         self.progress = progress
-        self.device = best_device()
+        self.device = choose_device()
+        self.team = current_team()
         self._checkpoint = checkpoint
         self._state: dict[str, Any] = {"elapsed": 0.0, "stages": {}, "choices": {}}
         # Missing, or damaged by a power cut: either way the run starts afresh.
         with suppress(OSError, EOFError, RuntimeError, UnpicklingError):
-            self._state = torch.load(checkpoint, map_location="cpu", weights_only=True)
-            progress.say(f"Resuming an interrupted run, {self._state['elapsed']:.0f} s in.")
+            if self.team.leads:
+                self._state = torch.load(checkpoint, map_location="cpu", weights_only=True)
+                progress.say(f"Resuming an interrupted run, {self._state['elapsed']:.0f} s in.")
+        self._state = self.team.leaders(self._state)
         self._started = started - self._state["elapsed"]
         self._saved = time.monotonic()
 
@@ -75,8 +84,11 @@ class Run:
     def decide(self, name: str, choose: Callable[[], Value]) -> Value:
         """Make a choice that depends on the clock once, and keep to it after an interruption."""
         if name not in self._state["choices"]:
-            self._state["choices"][name] = choose()
+            self._state["choices"][name] = self.team.leaders(choose())
         return self._state["choices"][name]
+
+    def steps_done(self, name: str) -> int:
+        return self._state["stages"].get(name, {}).get("step", 0)
 
     def repeat(
         self,
@@ -97,7 +109,8 @@ class Run:
                 # Stop while one more step would still fit. The first may include compiling.
                 ahead = (now - before) * (stage["step"] > 1)
                 on_clock = (now + ahead - stage["start"]) / max(stage["seconds"], 1e-9)
-                stage["progress"] = min(1.0, max(stage["progress"], stage["step"] / steps, on_clock))
+                done = max(stage["progress"], stage["step"] / steps, on_clock)
+                stage["progress"] = min(1.0, max(self.team.gather(done)))
                 show(stage["progress"], now - stage["start"])
                 if stage["progress"] == 1 or time.monotonic() - self._saved > CHECKPOINT_SECONDS:
                     stage.update(snapshot())
@@ -109,41 +122,49 @@ class Run:
         name: str,
         allowance: Allowance,
         module: nn.Module,
-        loss_of_batch: Callable[[np.random.Generator], Tensor],
+        draw: Callable[[np.random.Generator], Value],
+        loss_of: Callable[[Value], Tensor],
         recipe: Recipe,
     ) -> None:
-        """Train `module` by gradient descent. `loss_of_batch` draws a batch and returns its loss."""
+        """Train `module` by gradient descent, on the batches that `draw` makes from random numbers."""
         stage = self._stage(name, allowance)
         optimizers = recipe.optimizers(module.to(self.device).train())
         if "weights" in stage:
             module.load_state_dict(stage["weights"])
             for optimizer, saved in zip(optimizers, stage["optimizers"], strict=True):
                 optimizer.load_state_dict(saved)
-        curve: list[tuple[float, float]] = stage.setdefault("curve", [])
-        losses: list[Tensor] = []
+        self._copy_leader(module)
+        record = Record(stage, module)
+
+        def drawn(step: int) -> tuple[int, Value]:
+            random = self.random(name, step * self.team.size + self.team.rank)
+            return int(random.integers(2**31)), draw(random)
+
+        # A GPU leaves the cores free to draw ahead.
+        steps = count(self.steps_done(name))
+        batches = (drawn(step) for step in steps) if self.device == CPU else overlapped(drawn, steps)
 
         def descend(step: int, progress: float) -> None:
-            random = self.random(name, step)
-            torch.manual_seed(int(random.integers(2**31)))
+            seed, batch = next(batches)
+            torch.manual_seed(seed)
             with mixed_precision(self.device):
-                loss = loss_of_batch(random)
+                loss = loss_of(batch)
             module.zero_grad()
             loss.backward()
+            self._average_gradients(module)
+            record.add(loss, progress, self.elapsed)
             nn.utils.clip_grad_norm_(module.parameters(), _GRADIENT_LIMIT, error_if_nonfinite=True)
             for optimizer in optimizers:
                 (group,) = optimizer.param_groups
                 group["lr"] = group["pace"] * recipe.rate_at(progress)
                 optimizer.step()
-            losses.append(loss.detach())
-            if progress * _CURVE_POINTS >= len(curve):
-                curve.append((round(self.elapsed, 1), round(float(torch.stack(losses).mean()), 4)))
-                losses.clear()
 
         def snapshot() -> dict[str, Any]:
             return {"weights": module.state_dict(), "optimizers": [each.state_dict() for each in optimizers]}
 
         try:
-            steps = self.repeat(name, allowance, descend, snapshot)
+            with closing(batches):
+                taken = self.repeat(name, allowance, descend, snapshot)
         except RuntimeError as error:
             if "non-finite" not in str(error):
                 raise
@@ -152,20 +173,35 @@ class Run:
                 f"training diverged in '{name}': try another seed or a lower rate"
             ) from error
         module.eval()
-        if steps < _TOO_FEW_STEPS * allowance.steps:
+        self._copy_leader(module)  # each process has gathered its own batch statistics
+        if taken < _TOO_FEW_STEPS * allowance.steps:
             self.progress.say(
-                f"There was time for {steps} of the usual {allowance.steps} steps; give more --time."
+                f"There was time for {taken} of the usual {allowance.steps} steps; give more --time."
             )
 
     def history(self) -> list[dict[str, Any]]:
-        """Each stage's name, step count and (seconds, loss) curve, for the model file."""
+        """Each stage's name, step count and `Record`, for the model file."""
         return [
-            {"name": name, "steps": stage["step"], "curve": [list(point) for point in stage.get("curve", [])]}
+            {"name": name, "steps": stage["step"], "curve": []}
+            | {key: stage[key] for key in ("curve", "gradients") if stage.get(key)}
             for name, stage in self._state["stages"].items()
         ]
 
     def finish(self) -> None:
-        self._checkpoint.unlink(missing_ok=True)
+        if self.team.leads:
+            self._checkpoint.unlink(missing_ok=True)
+
+    def _copy_leader(self, module: nn.Module) -> None:
+        if self.team.size > 1:
+            state = {name: value.cpu() for name, value in module.state_dict().items()}
+            module.load_state_dict(self.team.leaders(state))
+
+    def _average_gradients(self, module: nn.Module) -> None:
+        if self.team.size > 1:
+            # A weight may have a gradient in one process only: a tree of one leaf never combines.
+            for weight in module.parameters():
+                weight.grad = torch.zeros_like(weight) if weight.grad is None else weight.grad
+            self.team.average([weight.grad for weight in module.parameters() if weight.grad is not None])
 
     def _stage(self, name: str, allowance: Allowance) -> dict[str, Any]:
         fresh = {
@@ -178,6 +214,7 @@ class Run:
 
     def _save(self) -> None:
         self._state["elapsed"] = self.elapsed
-        with replacing(self._checkpoint) as partial:
-            torch.save(self._state, partial)
+        if self.team.leads:
+            with replacing(self._checkpoint) as partial:
+                torch.save(self._state, partial)
         self._saved = time.monotonic()

@@ -6,10 +6,14 @@ from typing import Any, Literal
 import torch
 from torch import Tensor, nn
 
+from sceneparse.runtime.device import fast_dtype
+
 _WARM_UP = 0.03
 _PRETRAINED_PACE = 0.25
 # Directions this much weaker than the strongest are rounding noise, and are not amplified.
 _SPECTRUM_FLOOR = 1e-5
+# Jordan's odd polynomial, which five rounds of Newton and Schulz's iteration apply to each singular value.
+_QUINTIC, _ROUNDS = (3.4445, -4.7750, 2.0315), 5
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,9 @@ class Recipe:
         if self.optimizer == "sgd":
             return torch.optim.SGD(group, self.rate)
         if self.optimizer == "muon" and is_matrix:
-            return Muon(group, self.rate, self.decay)
+            # Exact updates are too slow on a GPU, and for a backbone's dozens of matrices.
+            exact = self.pretrained is None and not group[0]["params"][0].is_cuda
+            return Muon(group, self.rate, self.decay, exact=exact)
         return torch.optim.AdamW(
             group, self.rate, (0.9, 0.99), weight_decay=self.decay * is_matrix, fused=True
         )
@@ -60,8 +66,15 @@ class Muon(torch.optim.Optimizer):
     """
 
     def __init__(
-        self, groups: list[dict[str, Any]], rate: float, decay: float, momentum: float = 0.9
+        self,
+        groups: list[dict[str, Any]],
+        rate: float,
+        decay: float,
+        momentum: float = 0.9,
+        *,
+        exact: bool = True,
     ) -> None:
+        self._orthogonalised = orthogonalised if exact else nearly_orthogonalised
         super().__init__(groups, {"lr": rate, "decay": decay, "momentum": momentum})
 
     @torch.no_grad()
@@ -73,7 +86,7 @@ class Muon(torch.optim.Optimizer):
                 if "velocity" not in self.state[weight]:
                     self.state[weight]["velocity"] = torch.zeros_like(weight)
                 velocity = self.state[weight]["velocity"].lerp_(weight.grad, 1 - group["momentum"])
-                update = orthogonalised(weight.grad.lerp(velocity, group["momentum"]).flatten(1))
+                update = self._orthogonalised(weight.grad.lerp(velocity, group["momentum"]).flatten(1))
                 weight.mul_(1 - group["lr"] * group["decay"])
                 weight.sub_(update.reshape(weight.shape), alpha=group["lr"] * 0.2 * max(update.shape) ** 0.5)
 
@@ -87,3 +100,17 @@ def orthogonalised(matrix: Tensor) -> Tensor:
     values, vectors = torch.linalg.eigh((matrix @ matrix.T).double())
     scales = (values.clamp(min=0) + _SPECTRUM_FLOOR * values[-1] + 1e-20).rsqrt()
     return ((vectors * scales) @ vectors.T).to(matrix.dtype) @ matrix
+
+
+def nearly_orthogonalised(matrix: Tensor) -> Tensor:
+    """The same with matrix products alone, which bring the singular values to between 0.7 and 1.2."""
+    if matrix.shape[0] > matrix.shape[1]:
+        return nearly_orthogonalised(matrix.T).T
+    linear, cubic, quintic = _QUINTIC
+    result = (matrix / (matrix.norm() + 1e-20)).to(fast_dtype(matrix.device)).contiguous()
+    for _ in range(_ROUNDS):
+        gram = result @ result.T
+        result = torch.addmm(
+            result, torch.addmm(gram, gram, gram, beta=cubic, alpha=quintic), result, beta=linear
+        )
+    return result.to(matrix.dtype)

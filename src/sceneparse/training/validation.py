@@ -44,12 +44,13 @@ def validate(
     """Score the rival labellings that `label(image)` gives, on as many images as the time left allows."""
     classes = examples.dataset.classes
     totals: np.ndarray | int = 0
+    done = 0
     order = [
         i
         for i in np.random.default_rng(0).permutation(len(examples))
         if examples.dataset.pixel_counts[i].any()
     ]
-    for done, index in enumerate(order, 1):
+    for done, index in enumerate(run.team.share(order), 1):
         before = run.elapsed
         image, truth = examples[int(index)]
         totals += np.stack(
@@ -60,4 +61,5 @@ def validate(
         )
         if run.seconds_left <= (run.elapsed - before) * (done > 1):
             break
-    return [Scores(classes, confusion) for confusion in np.asarray(totals)], done
+    confusions, images = (sum(parts) for parts in zip(*run.team.gather((totals, done)), strict=True))
+    return [Scores(classes, confusion) for confusion in np.asarray(confusions)], images

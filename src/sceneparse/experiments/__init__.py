@@ -1,0 +1,52 @@
+"""The papers' tables and figures, made through the public API."""
+
+from importlib import import_module
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from sceneparse.errors import SceneParseError, require
+
+# The module that runs each, and the data set that it runs on.
+EXPERIMENTS = {
+    "stanford": ("hierarchical", "stanford"),
+    "siftflow": ("hierarchical", "siftflow"),
+    "camvid": ("hierarchical", "camvid"),
+    "daimler": ("hierarchical", "daimler"),
+    "bypass": ("bypass", "siftflow"),
+    "rcnn-stanford": ("recurrent", "stanford"),
+    "rcnn-siftflow": ("recurrent", "siftflow"),
+}
+
+
+def reproduce(
+    experiment: str,
+    data: str | PathLike[str] | None,
+    out: str | PathLike[str] = "reproduced",
+    *,
+    quick: bool = False,
+    folds: int = 5,
+    classes: Any = None,
+    quiet: bool = True,
+) -> Path:
+    """Run an experiment on the data sets in `data`, and return the Markdown page of its results.
+
+    Models and scores stay in `out`, where an interrupted run and the other experiments find them.
+    """
+    if experiment not in EXPERIMENTS:
+        raise SceneParseError(
+            f"there is no experiment '{experiment}'; choose one of {', '.join(EXPERIMENTS)}"
+        )
+    module, name = EXPERIMENTS[experiment]
+    if data is None:
+        raise SceneParseError(f"give --data, or set SCENEPARSE_DATA, to the folder that holds {name}/")
+    if classes is not None and name != "daimler":
+        raise SceneParseError(f"{name} brings its own classes; leave classes out")
+    require("matplotlib", extra="train", purpose="reproduce")
+    from sceneparse.experiments.benchmark_sets import BenchmarkSets
+    from sceneparse.experiments.lab import Lab
+
+    sets = BenchmarkSets(Path(data), classes=classes, quick=quick)
+    lab = Lab(experiment, sets, Path(out) / "quick" if quick else Path(out), folds=folds, quiet=quiet)
+    import_module(f"{__name__}.{module}").run(lab, name)
+    return lab.page

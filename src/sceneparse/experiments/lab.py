@@ -1,0 +1,108 @@
+"""Trains and scores each model once, and keeps both in the output folder."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import sceneparse
+from sceneparse.experiments.benchmark_sets import BenchmarkSets, Split, spread
+from sceneparse.files import replacing
+from sceneparse.hashing import digest
+from sceneparse.metrics import Scores
+from sceneparse.progress import Progress
+
+_TIMED_IMAGES = 9
+_QUICK_STEPS = 3
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The arguments of one call of `train`."""
+
+    method: str
+    steps: int | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    start_from: "Recipe | None" = None
+    seed: int = 0
+    validation: float = 0.0
+    time: float | None = None
+
+
+@dataclass(frozen=True)
+class Row:
+    """One line of a table, before it is run."""
+
+    name: str
+    recipe: Recipe
+    published: str = ""
+    seeds: int = 1
+    options: Mapping[str, Any] = field(default_factory=dict)  # for `predict`
+
+
+@dataclass(frozen=True)
+class Result:
+    row: Row
+    parsers: Sequence[sceneparse.Parser]  # one a seed
+    scores: Sequence[Scores]
+
+
+class Lab:
+    def __init__(self, experiment: str, sets: BenchmarkSets, out: Path, *, folds: int, quiet: bool) -> None:
+        self.sets = sets
+        self.folds = folds
+        self.page = out / f"{experiment}.md"
+        self._out = out
+        self._quiet = quiet
+
+    def figure(self, name: str) -> Path:
+        return self.page.with_name(f"{self.page.stem}-{name}.png")
+
+    def run(self, split: Split, row: Row) -> Result:
+        seeds = range(min(row.seeds, 2) if self.sets.quick else row.seeds)
+        parsers = [self.model(split, replace(row.recipe, seed=row.recipe.seed + seed)) for seed in seeds]
+        return Result(row, parsers, [self._scores(split, parser, row.options) for parser in parsers])
+
+    def model(self, split: Split, recipe: Recipe) -> sceneparse.Parser:
+        path = self.model_file(split, recipe)
+        if not path.exists():
+            earlier = self.model(split, recipe.start_from) if recipe.start_from else None
+            Progress(quiet=self._quiet).say(f"\n{path.stem}")
+            sceneparse.train(
+                split.train,
+                recipe.method,
+                steps=_QUICK_STEPS if self.sets.quick else recipe.steps,
+                time=recipe.time,
+                seed=recipe.seed,
+                start_from=earlier,
+                validation=recipe.validation,
+                settings=recipe.settings,
+                keep=lambda parser: parser.save(path, overwrite=True),
+                quiet=self._quiet,
+            )
+        return sceneparse.load(path)
+
+    def model_file(self, split: Split, recipe: Recipe) -> Path:
+        """Named by the recipe and the images, so that a change to either never meets an old model."""
+        name = digest(recipe, split.train.classes, split.train.digests)[:8]
+        return self._out / "models" / f"{split.name}-{recipe.method}-{name}.safetensors"
+
+    def timing(self, split: Split, result: Result) -> sceneparse.Evaluation:
+        """Never kept, so that a finished experiment can be timed again on an idle machine."""
+        return sceneparse.evaluate(result.parsers[0], spread(split.test, _TIMED_IMAGES), **result.row.options)
+
+    def write(self, *sections: str) -> None:
+        warning = ["**A quick run: a few images and steps. Its figures mean nothing.**"] * self.sets.quick
+        with replacing(self.page) as partial:
+            partial.write_text("\n\n".join([*warning, *sections]) + "\n", "utf-8")
+
+    def _scores(self, split: Split, parser: sceneparse.Parser, options: Mapping[str, Any]) -> Scores:
+        path = self._out / "scores" / f"{digest(parser.fingerprint(options), split.test.digests)}.json"
+        if not path.exists():
+            confusion = sceneparse.evaluate(parser, split.test, quiet=self._quiet, **options).confusion
+            with replacing(path) as partial:
+                partial.write_text(json.dumps(confusion.tolist()))
+        return Scores(parser.classes, np.array(json.loads(path.read_text())))

@@ -1,0 +1,89 @@
+"""Pinheiro and Collobert's results: each network after each instance, at each resolution, on each fold."""
+
+from collections.abc import Mapping, Sequence
+
+from sceneparse.experiments.figures import label_panel
+from sceneparse.experiments.lab import Lab, Recipe, Result, Row
+from sceneparse.experiments.pretrained import pretrained_rows
+from sceneparse.experiments.tables import HEADLINE, markdown, mean_and_spread, score_table, time_table
+
+_LATE = {"earlier_weight": 0.3}
+RECIPES: Mapping[str, Mapping[str, Recipe]] = {
+    "stanford": {
+        "CNN1": Recipe("cnn1", 8000),
+        "rCNN2": Recipe("rcnn2", 6000, _LATE),
+        "rCNN3": Recipe("rcnn3", 6500, {"learning_rate": 0.001}, Recipe("rcnn3", 9000, _LATE), seed=1),
+    },
+    "siftflow": {
+        "CNN1": Recipe("cnn1", 8000, {"balance": 0.25, "first_width": 50}),
+        "rCNN2": Recipe("rcnn2", 6000, {"balance": 0.25, **_LATE}),
+        "rCNN3": Recipe("rcnn3", 6000, {"balance": 0.25, **_LATE}, validation=0.1),
+    },
+}
+_INSTANCES = {"CNN1": 1, "rCNN2": 2, "rCNN3": 3}
+_PUBLISHED = {
+    "stanford": {
+        "CNN1": "79.4 / 69.5; 15 s",
+        "rCNN2, instance 1": "67.9 / 58.0; 0.2 s",
+        "rCNN2": "79.5 / 69.5; 2.6 s",
+        "rCNN3, instance 1": "15.3 / 14.7; 0.06 s",
+        "rCNN3, instance 2": "76.2 / 67.2; 1.1 s",
+        "rCNN3": "80.2 / 69.9; 10.7 s",
+        "rCNN3, 1/2 resolution": "79.8 / 69.3; 2.15 s",
+        "rCNN3, 1/4 resolution": "79.3; 0.7 s",
+        "rCNN3, 1/8 resolution": "78.4; 0.2 s",
+    },
+    "siftflow": {
+        "CNN1": "76.5 / 30.0",
+        "rCNN2, instance 1": "51.8 / 17.4",
+        "rCNN2": "76.2 / 29.2",
+        "rCNN3, instance 2": "65.5 / 20.8",
+        "rCNN3": "77.7 / 29.8",
+    },
+}
+_TITLES = {"stanford": "Stanford Background, on our own first fold", "siftflow": "SIFT Flow"}
+
+
+def run(lab: Lab, name: str) -> None:
+    split = lab.sets.split(name)
+    results = [lab.run(split, row) for row in [*rows(name), *pretrained_rows(lab, name)]]
+    sections = [
+        f"# The recurrent CNN on {_TITLES[name]}",
+        score_table(split, results),
+        time_table(lab, split, results, "Labels are at full resolution unless the row says otherwise."),
+        label_panel(lab.figure("labels"), split, results),
+    ]
+    lab.write(*sections)
+    if name != "stanford":
+        return
+    # The page is rewritten after each fold, since all five take many hours.
+    folds: dict[str, list[Result]] = {network: [] for network in RECIPES[name]}
+    for fold in range(1, lab.folds + 1):
+        split = lab.sets.split(name, fold)
+        for network, recipe in RECIPES[name].items():
+            folds[network].append(lab.run(split, Row(network, recipe)))
+        lab.write(*sections, f"## Cross-validation: {fold} of 5 folds", _fold_table(folds))
+
+
+def rows(name: str) -> list[Row]:
+    variants = []
+    for network, recipe in RECIPES[name].items():
+        variants += [
+            (f"{network}, instance {n}", recipe, {"instances": n}) for n in range(1, _INSTANCES[network])
+        ]
+        variants.append((network, recipe, {}))
+    if name == "stanford":
+        variants += [(f"rCNN3, 1/{n} resolution", RECIPES[name]["rCNN3"], {"stride": n}) for n in (2, 4, 8)]
+    return [Row(row, recipe, _PUBLISHED[name].get(row, ""), 1, options) for row, recipe, options in variants]
+
+
+def _fold_table(folds: Mapping[str, Sequence[Result]]) -> str:
+    lines = [
+        [
+            network,
+            *(mean_and_spread([score(each.scores[0]) for each in results]) for score in HEADLINE.values()),
+            ", ".join(f"{100 * each.scores[0].pixel_accuracy:.1f}" for each in results),
+        ]
+        for network, results in folds.items()
+    ]
+    return markdown(["method", *HEADLINE, "pixel, by fold"], lines)
