@@ -1,75 +1,91 @@
-"""Time and memory for a 48-megapixel photo, and video throughput.
+"""Each kind of output at each size, a 48-megapixel photo, and video."""
 
-python benchmarks/outputs.py photo STANFORD_FOLDER --model stanford-fast
-python benchmarks/outputs.py video STANFORD_FOLDER --model stanford-fast --size 1280 720
-
-Both make their input from the folder's photos. Each time is the best of --repeats.
-"""
-
-import argparse
-import re
-import subprocess
-import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
+import av
 import numpy as np
+from measuring import command, in_turns
 from PIL import Image
+from public_data import open_split
+from workloads import SIZES, Workload
 
 import sceneparse
-from sceneparse.batch import predict_files
-from sceneparse.data import find_images, read_image
+from sceneparse.batch import Extras, predict_files
+from sceneparse.experiments.tables import markdown
 from sceneparse.outputs.masks import write_mask
-from sceneparse.runtime.hardware import usable_cores
+from sceneparse.outputs.report import write_report
+from sceneparse.outputs.video import ENCODER_OPTIONS
+from sceneparse.scaling import resize_image
 
-# Linux's own count. A child's ru_maxrss would start from this process's.
-_PEAK = (
-    "import atexit, runpy; atexit.register(lambda: print(open('/proc/self/status').read())); "
-    "runpy.run_module('sceneparse')"
-)
-_FRAMES_A_PHOTO = 25
-
-
-def best(work: Callable[[], object], repeats: int) -> float:
-    seconds = []
-    for _ in range(repeats):
-        started = time.perf_counter()
-        work()
-        seconds.append(time.perf_counter() - started)
-    return min(seconds)
+_MODEL = "stanford-fast"
+_EXTRAS = ("confidence", "explain", "areas", "labelme", "coco")
+_PHOTOS, _FRAMES_A_PHOTO = 6, 25
 
 
-def photo(arguments: argparse.Namespace, folder: Path) -> None:
-    source, mask = folder / "photo.jpg", folder / "mask.png"
-    large = np.array(Image.fromarray(read_image(find_images(arguments.data)[0])).resize((8000, 6000)))
+def run(scratch: Path, everything: bool) -> Iterator[str]:
+    yield f"One photo with `{_MODEL}`: ms through the API, and the whole command at the largest size."
+    yield markdown(
+        ["outputs", *(f"{width} × {height}" for height, width in SIZES), "command"], _each_output(scratch)
+    )
+    yield markdown(["case", "ours", "beside"], [_report(scratch), _large_photo(scratch), _video(scratch)])
+
+
+def _each_output(scratch: Path) -> Iterator[list[str]]:
+    parser = sceneparse.load(_MODEL)
+    photos = {size: Workload(size).folder(scratch, 1) / "images" for size in SIZES}
+
+    def write(folder: Path, extras: Extras) -> None:
+        predict_files(parser, [folder], tempfile.mkdtemp(dir=scratch), extras)
+
+    for flags in [(), *zip(_EXTRAS)]:
+        extras, options = Extras(**dict.fromkeys(flags, True)), [f"--{flag}" for flag in flags]
+        seconds = in_turns({size: partial(write, folder, extras) for size, folder in photos.items()}, rest=0)
+        whole = command(
+            "predict", photos[SIZES[-1]], "--model", _MODEL, "--out", tempfile.mkdtemp(dir=scratch), *options
+        )
+        name = f"with `{options[0]}`" if options else "mask and overlay"
+        yield [name, *(f"{1000 * each:.0f}" for each in seconds.values()), str(whole)]
+
+
+def _report(scratch: Path) -> list[str]:
+    parser, test = sceneparse.load(_MODEL), open_split("stanford", "test")
+    scores = sceneparse.evaluate(parser, test)
+    works = {
+        "report": lambda: write_report(Path(tempfile.mkdtemp(dir=scratch), "report.html"), parser, scores),
+        "scores": lambda: sceneparse.evaluate(parser, test),
+    }
+    report, scoring = in_turns(works, rounds=1).values()
+    return [f"the report on {len(test)} images", f"{report:.2f} s", f"scoring them, {scoring:.2f} s"]
+
+
+def _large_photo(scratch: Path) -> list[str]:
+    source, mask = scratch / "photo.jpg", scratch / "mask.png"
+    large = resize_image(Workload().example(0)[0], (6000, 8000))
     # Grain, so that the file is as large and as slow to decode as a camera's.
     large ^= np.random.default_rng(0).integers(8, size=(6000, 8000, 1), dtype=np.uint8)
     Image.fromarray(large).save(source, quality=92)
-    parser = sceneparse.load(arguments.model)
-    parser.predict(large[::4, ::4])
+    parser = sceneparse.load(_MODEL)
 
-    ours = best(lambda: write_mask(mask, parser.predict(source).positions, parser.classes), arguments.repeats)
+    def label() -> None:
+        write_mask(mask, parser.predict(source).positions, parser.classes)
+
+    label()
     labels = Image.open(mask).copy()
-    pillow = best(lambda: (Image.open(source).load(), labels.save(folder / "plain.png")), arguments.repeats)
-    command = ["predict", str(source), "--model", arguments.model, "--out", str(folder / "out")]
-    status = subprocess.run(
-        [sys.executable, "-c", _PEAK, *command], capture_output=True, text=True, check=True
-    )
-    (peak,) = re.findall(r"VmHWM:\s*(\d+)", status.stdout)
-    print(f"8000×6000 JPEG of {source.stat().st_size / 1e6:.0f} MB")
-    print(f"Pillow, decode and save a palette PNG: {pillow:.2f} s")
-    print(f"sceneparse, file to mask:              {ours:.2f} s ({ours / pillow:.2f} times)")
-    print(f"peak memory of the whole command:      {int(peak) / 2**20:.2f} GiB")
+    works = {"ours": label, "plain": lambda: (Image.open(source).load(), labels.save(scratch / "plain.png"))}
+    ours, pillow = in_turns(works).values()
+    whole = command("predict", source, "--model", _MODEL, "--out", tempfile.mkdtemp(dir=scratch))
+    return [
+        "a 48-megapixel JPEG, file to mask",
+        f"{ours:.2f} s; the command, {whole}",
+        f"Pillow decodes it and saves a palette PNG in {pillow:.2f} s",
+    ]
 
 
-def video(arguments: argparse.Namespace, folder: Path) -> None:
-    import av
-
-    from sceneparse.outputs.video import ENCODER_OPTIONS
-
-    (width, height), count, source = arguments.size, arguments.frames, folder / "clip.mp4"
+def _video(scratch: Path) -> list[str]:
+    width, height, source = 1280, 720, scratch / "clip.mp4"
 
     def encode(path: Path, frames: Iterator[av.VideoFrame]) -> None:
         with av.open(path, "w") as container:
@@ -92,38 +108,21 @@ def video(arguments: argparse.Namespace, folder: Path) -> None:
         return (av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(each), "rgb24") for each in arrays)
 
     def panning() -> Iterator[np.ndarray]:
-        for path in find_images(arguments.data)[: count // _FRAMES_A_PHOTO]:
-            wide = np.array(Image.fromarray(read_image(path)).resize((width + 4 * _FRAMES_A_PHOTO, height)))
+        for number in range(_PHOTOS):
+            wide = resize_image(Workload().example(number)[0], (height, width + 4 * _FRAMES_A_PHOTO))
             yield from (wide[:, 4 * step : 4 * step + width] for step in range(_FRAMES_A_PHOTO))
 
     encode(source, as_frames(panning()))
-    parser, frames = sceneparse.load(arguments.model), list(as_arrays())
+    parser, frames = sceneparse.load(_MODEL), list(as_arrays())
     parser.predict(frames[0]).overlay()
     works = {
         "parsing alone": lambda: sum(parser.predict(frame).labels.size for frame in frames),
-        "codecs alone, through RGB": lambda: encode(folder / "copy.mp4", as_frames(as_arrays())),
-        "end to end": lambda: predict_files(parser, [source], tempfile.mkdtemp(dir=folder)),
+        "codecs alone, through RGB": lambda: encode(scratch / "copy.mp4", as_frames(as_arrays())),
+        "end to end": lambda: predict_files(parser, [source], tempfile.mkdtemp(dir=scratch)),
     }
-    rates = {name: len(frames) / best(work, arguments.repeats) for name, work in works.items()}
-    print(f"{len(frames)} frames of {width}×{height}, {usable_cores()} cores")
-    for name, rate in rates.items():
-        print(f"{name:26} {rate:6.1f} frames a second")
-    *parts, whole = rates.values()
-    print(f"end to end is {whole / min(parts):.0%} of the slower part")
-
-
-def main() -> None:
-    options = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    options.add_argument("what", choices=("photo", "video"))
-    options.add_argument("data", type=Path, help="a folder of photos")
-    options.add_argument("--model", default="stanford-fast")
-    options.add_argument("--size", type=int, nargs=2, default=(1280, 720), metavar=("WIDTH", "HEIGHT"))
-    options.add_argument("--frames", type=int, default=200)
-    options.add_argument("--repeats", type=int, default=3)
-    arguments = options.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        {"photo": photo, "video": video}[arguments.what](arguments, Path(folder))
-
-
-if __name__ == "__main__":
-    main()
+    parsing, codecs, whole = (len(frames) / each for each in in_turns(works, rounds=2).values())
+    return [
+        f"{width} × {height} video, file to overlay",
+        f"{whole:.0f} frames a second",
+        f"parsing one frame at a time, {parsing:.0f}; the codecs alone, {codecs:.0f}",
+    ]

@@ -1,13 +1,10 @@
-"""Train a peer for a fixed time and score it on the test list.
+"""The peers: LR-ASPP on MobileNetV3, and segmentation-models-pytorch's FPN and U-Net on ResNet-18.
 
-    python benchmarks/peers.py lraspp|fpn|unet stanford|siftflow|camvid SECONDS
-
-Needs segmentation-models-pytorch. Peers start from ImageNet weights and get sceneparse's own
-augmentation, class weights, schedule and speed-ups, with AdamW. They train on every training image,
-and their clock starts once the data and weights are loaded.
+They start from ImageNet weights and get sceneparse's own augmentation, class weights, schedule and
+speed-ups, with AdamW. They train on every training image, and their clock starts once the data and
+weights are loaded.
 """
 
-import sys
 import tempfile
 import time
 from collections import OrderedDict
@@ -23,7 +20,6 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from torchvision.models.segmentation.lraspp import LRASPPHead
 
-from sceneparse.cli.tables import headline
 from sceneparse.methods.settings import METHODS
 from sceneparse.metrics import Scores, confusion_matrix
 from sceneparse.nets.depthwise import speed_up_depthwise
@@ -33,6 +29,8 @@ from sceneparse.training.examples import Examples
 from sceneparse.training.loop import Allowance, Run
 from sceneparse.training.losses import pixel_loss
 from sceneparse.training.optimizers import Recipe
+
+PEERS = ("lraspp", "fpn", "unet")
 
 
 class LRASPP(nn.Module):
@@ -78,7 +76,7 @@ class Peer(nn.Module):
         return self.network(planes)[..., :height, :width]
 
 
-def main(name: str, data: str, seconds: str) -> None:
+def train_and_score(name: str, data: str, seconds: float) -> Scores:
     examples, test = Examples(open_split(data, "train"), 10**7), open_split(data, "test")
     classes, class_weights = len(test.classes), examples.class_weights(METHODS["fast"].balance)
     torch.manual_seed(0)
@@ -94,9 +92,9 @@ def main(name: str, data: str, seconds: str) -> None:
         run = Run(
             Path(folder, "run.pt"),
             seed=0,
-            seconds=float(seconds),
+            seconds=seconds,
             started=time.monotonic(),
-            progress=Progress(quiet=False),
+            progress=Progress(quiet=True),
         )
         run.optimise(name, Allowance(1, 1), peer, draw, loss_of, Recipe("adamw", 1e-3, decay=0.01))
 
@@ -105,11 +103,4 @@ def main(name: str, data: str, seconds: str) -> None:
         for index in range(len(test)):
             scores = peer(torch.tensor(test.image(index), device=run.device)[None])
             confusion += confusion_matrix(test.labels(index), scores[0].argmax(0).cpu().numpy(), classes)
-    print(
-        f"{name} on {data}, {seconds} s, {run.history()[0]['steps']} steps:",
-        headline(Scores(test.classes, confusion).headline()),
-    )
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+    return Scores(test.classes, confusion)

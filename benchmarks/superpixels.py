@@ -1,27 +1,24 @@
-"""Time the superpixel methods against their peers, and score what they leave reachable.
+"""The superpixel methods beside their peers, and the scores that they leave reachable.
 
-    SCENEPARSE_DATA=DIR python benchmarks/superpixels.py [--images N] [--repeats N]
-
-Needs scikit-image. fast-slic is used if it is installed. Run it on an idle machine: times are wall-clock,
-and fast-slic's threads slow down badly when they share their cores.
+fast-slic joins in if it is installed.
 """
 
-import argparse
-import os
-import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+from public_data import open_split
 from skimage.segmentation import felzenszwalb
 
-from sceneparse.data import Dataset, open_dataset
-from sceneparse.regions.superpixels import find_superpixels
-
-UNLABELLED = 255
+import sceneparse
+from sceneparse.classes import UNLABELLED
+from sceneparse.data import Dataset
+from sceneparse.experiments.benchmark_sets import spread
+from sceneparse.experiments.tables import markdown
+from sceneparse.metrics import count_pairs
 
 Segmenter = Callable[[np.ndarray], np.ndarray]
 
@@ -36,15 +33,15 @@ class Tally:
     def add(self, seconds: float, ids: np.ndarray, labels: np.ndarray) -> None:
         _, ids = np.unique(ids.ravel(), return_inverse=True)
         regions = int(ids.max()) + 1
-        votes = np.bincount(ids * 256 + labels.ravel(), minlength=regions * 256).reshape(regions, 256)
+        votes = count_pairs(ids, labels, (regions, UNLABELLED))
         self.seconds += seconds
         self.regions += regions
-        self.right += int(votes[:, :UNLABELLED].max(axis=1).sum())
-        self.labelled += int(votes[:, :UNLABELLED].sum())
+        self.right += int(votes.max(axis=1).sum())
+        self.labelled += int(votes.sum())
 
 
 def ours(method: str, count: int) -> dict[str, Segmenter]:
-    return {f"{method} {count}": partial(find_superpixels, count=count, method=method)}
+    return {f"{method} {count}": lambda image: sceneparse.superpixels(image, count, method=method)}
 
 
 def fast_slic(count: int) -> dict[str, Segmenter]:
@@ -78,39 +75,16 @@ def measure(data: Dataset, segmenters: dict[str, Segmenter], repeats: int) -> di
     return tallies
 
 
-def print_table(title: str, images: int, tallies: dict[str, Tally]) -> None:
-    peer = next((tally for name, tally in tallies.items() if name.startswith("fast-slic")), None)
-    print(f"\n{title}, {images} images\n")
-    print("| method | regions | ms | units | time / fast-slic's | ceiling, % |\n|---|---|---|---|---|---|")
-    for name, tally in tallies.items():
-        units = tally.seconds / tallies["felzenszwalb"].seconds
-        ratio = f"{tally.seconds / peer.seconds:.2f}" if peer and "slic" in name else ""
-        print(
-            f"| {name} | {tally.regions / images:.0f} | {1000 * tally.seconds / images:.2f} | {units:.3f} "
-            f"| {ratio} | {100 * tally.right / tally.labelled:.2f} |"
-        )
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--images", type=int, help="use this many of each test set, evenly spaced")
-    parser.add_argument("--repeats", type=int, default=2, help="time each image this often; keep the best")
-    arguments = parser.parse_args()
-    if "SCENEPARSE_DATA" not in os.environ:
-        sys.exit("Set SCENEPARSE_DATA to the folder that holds stanford/, camvid/ and splits/")
-    root = Path(os.environ["SCENEPARSE_DATA"])
-
+def run(scratch: Path, everything: bool) -> Iterator[str]:
     # The unit runs first and fast-slic last, so that its threads stop spinning while the next image is read.
     unit: dict[str, Segmenter] = {"felzenszwalb": partial(felzenszwalb, scale=100)}
+    rows = []
     for name, segmenters in {
         "stanford": unit | ours("ers", 100) | ours("slic", 600) | fast_slic(600),
-        "camvid": unit | ours("slic", 2000) | fast_slic(2000),
+        "camvid": ours("slic", 2000) | fast_slic(2000),
     }.items():
-        data = open_dataset(root / name, split=root / "splits" / f"{name}-test.txt")
-        if arguments.images and arguments.images < len(data):
-            data = data.subset(k * len(data) // arguments.images for k in range(arguments.images))
-        print_table(f"{name}-test", len(data), measure(data, segmenters, arguments.repeats))
-
-
-if __name__ == "__main__":
-    main()
+        data = spread(open_split(name, "test"), 1000 if everything else 60)
+        for method, tally in measure(data, segmenters, repeats=3).items():
+            means = f"{tally.regions / len(data):.0f}", f"{1000 * tally.seconds / len(data):.2f}"
+            rows.append([f"{name}, {len(data)}", method, *means, f"{100 * tally.right / tally.labelled:.2f}"])
+    yield markdown(["test images", "method", "regions", "ms", "ceiling, %"], rows)

@@ -1,9 +1,13 @@
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 from torch.nn import functional as F
 
-from sceneparse.nets.int8 import Int8Conv, int8_is_fast
+from sceneparse.nets.int8 import Int8Conv
 from sceneparse.nets.multiscale import MultiScaleCNN
+from sceneparse.nets.toom_cook import ToomCookConv
+from sceneparse.runtime.device import has_fast_integers
 
 
 def test_layers_are_the_published_ones_and_shared_by_the_scales():
@@ -25,7 +29,7 @@ def test_training_windows_give_the_features_that_prediction_does(scales):
     torch.testing.assert_close(trained[0], cnn(shifted)[0][:, ::2, ::2], atol=1e-4, rtol=1e-4)
 
 
-@pytest.mark.skipif(not int8_is_fast(torch.device("cpu")), reason="this processor predicts in floats")
+@pytest.mark.skipif(not has_fast_integers(), reason="this processor predicts in floats")
 @pytest.mark.parametrize("level", [0, 1e-3, 50])
 def test_integers_stay_close_to_floats_at_any_level_of_input(level):
     torch.manual_seed(0)
@@ -37,9 +41,17 @@ def test_integers_stay_close_to_floats_at_any_level_of_input(level):
         assert (Int8Conv(layer)(planes) - expected).abs().mean() <= 0.015 * signal
 
 
-@pytest.mark.skipif(not int8_is_fast(torch.device("cpu")), reason="this processor predicts in floats")
+@pytest.mark.skipif(not has_fast_integers(), reason="this processor predicts in floats")
 def test_the_largest_products_do_not_overflow():
     layer = torch.nn.Conv2d(16, 4, 7)
     torch.nn.init.ones_(layer.weight)
     planes = torch.ones(1, 16, 9, 9).contiguous(memory_format=torch.channels_last)
     torch.testing.assert_close(Int8Conv(layer)(planes), layer(planes).detach())
+
+
+@given(st.integers(1, 2), st.integers(7, 40), st.integers(7, 20))
+def test_toom_cook_equals_the_plain_convolution(count, height, width):
+    torch.manual_seed(0)
+    layer = torch.nn.Conv2d(5, 6, 7)
+    planes = torch.randn(count, 5, height, width).contiguous(memory_format=torch.channels_last)
+    torch.testing.assert_close(ToomCookConv(layer)(planes), layer(planes).detach(), atol=1e-4, rtol=0)

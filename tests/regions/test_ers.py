@@ -76,11 +76,20 @@ def test_the_fast_logarithm_is_as_good_as_it_says():
 
 @pytest.mark.parametrize(("seed", "count"), [(0, 2), (1, 5), (2, 9), (3, 20)])
 def test_fine_buckets_and_exact_logarithms_give_the_exact_greedy_answer(monkeypatch, seed, count):
-    for name in ("_entropy_gain", "_imbalance", "_bucket", "_first_gains", "_fill_queue", "_add_edges"):
+    for name in (
+        "_entropy_gain",
+        "_imbalance",
+        "_bucket",
+        "_first_gains",
+        "_push",
+        "_fill_queue",
+        "_add_edges",
+    ):
         monkeypatch.setattr(ers, name, getattr(ers, name).py_func)
     monkeypatch.setattr(ers, "_f", lambda x: f(float(x)))
     monkeypatch.setattr(ers, "_STEPS", 50_000)
     monkeypatch.setattr(ers, "_BUCKETS", 200_000)
+    monkeypatch.setattr(ers, "_BLOCK", 3)
     image = noise(7, 9, seed)
     np.testing.assert_array_equal(ers.entropy_rate_superpixels(image, count), exact_greedy(image, count))
 

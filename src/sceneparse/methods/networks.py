@@ -8,13 +8,15 @@ from torch import nn
 
 from sceneparse.errors import SceneParseError, require
 from sceneparse.methods.settings import HierarchicalSettings, RecurrentSettings, Settings
-from sceneparse.nets.int8 import int8_is_fast
+from sceneparse.nets.int8 import Int8Conv
 from sceneparse.nets.layouts import LAYOUTS
 from sceneparse.nets.multiscale import MultiScaleCNN
 from sceneparse.nets.pixel_classifier import PixelClassifier
 from sceneparse.nets.rcpn import Categorizer, Combiner, Decombiner, SemanticMapper
 from sceneparse.nets.recurrent import RecurrentCNN, SceneLabeller
 from sceneparse.nets.refiner import Refiner
+from sceneparse.nets.toom_cook import ToomCookConv
+from sceneparse.runtime.device import CPU, has_fast_integers
 from sceneparse.runtime.pytorch import TorchRuntime
 
 _APPEARANCE_FEATURES = 5
@@ -81,6 +83,6 @@ def pretrained_features(settings: HierarchicalSettings, file: Path | None) -> nn
 def torch_runtime(network: nn.ModuleDict, device: torch.device) -> TorchRuntime:
     """Takes `network` over, and makes it as fast as the device allows."""
     for part in network.values():
-        if isinstance(part, MultiScaleCNN) and int8_is_fast(device):
-            part.use_int8()
+        if isinstance(part, MultiScaleCNN) and device == CPU:
+            part.replace_wide_layers(Int8Conv if has_fast_integers() else ToomCookConv)
     return TorchRuntime(network, _HEAVY_PARTS, device)

@@ -1,20 +1,12 @@
-"""A convolution in 8-bit integers, for predicting on x86 processors: two to four times float32's speed."""
+"""A convolution in 8-bit integers, for predicting on x86 processors that have VNNI."""
 
 import torch
 from torch import Tensor, nn
 
-# Without VNNI, pairs of products are summed in 16 bits. Weights of 7 bits cannot overflow that.
+# oneDNN can be told to leave VNNI unused, and then sums pairs in 16 bits. 7-bit weights cannot overflow that.
 _LARGEST_WEIGHT = 63
 _GEOMETRY = ([1, 1], [0, 0], [1, 1], 1)  # stride, padding, dilation, groups
 _PLAIN_OUTPUT: tuple[object, ...] = (1.0, 0, torch.float32, "none", [], "")  # unscaled, with nothing fused
-
-
-def int8_is_fast(device: torch.device) -> bool:
-    return (
-        device.type == "cpu"
-        and torch.backends.mkldnn.is_available()
-        and torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
-    )
 
 
 class Int8Conv(nn.Module):

@@ -1,9 +1,10 @@
 """The multi-scale CNN of Sharma, Tuzel and Jacobs, section 5.1."""
 
+from collections.abc import Callable
+
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from sceneparse.nets.int8 import Int8Conv
 from sceneparse.nets.layers import centred, convolve
 
 # A feature sees 47 × 47 pixels of its scale: its own 4 × 4 cell and this much around it.
@@ -44,10 +45,10 @@ class MultiScaleCNN(nn.Module):
             grids.append(self._stages(level) if scale else self._stages(level[..., 2:, 2:], stride=2))
         return grids
 
-    def use_int8(self) -> None:
+    def replace_wide_layers(self, faster: Callable[[nn.Conv2d], nn.Module]) -> None:
         """For predicting only. The 7 × 7 convolutions are nearly all of the work."""
         for name in ("conv2", "conv3"):
-            setattr(self, name, Int8Conv(getattr(self, name)))
+            setattr(self, name, faster(getattr(self, name)))
 
     def _pyramid(self, planes: Tensor) -> list[Tensor]:
         return [F.avg_pool2d(planes, 2**scale) if scale else planes for scale in range(self.scales)]

@@ -6,6 +6,7 @@ so context is only ever a learned correction.
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
 
 class SemanticMapper(nn.Module):
@@ -44,7 +45,7 @@ class Combiner(nn.Module):
     def forward(self, children: Tensor, shares: Tensor) -> Tensor:  # m×2×d, m → m×d
         mixed = self.layer(children.flatten(1))
         if not self.residual:
-            return mixed.relu()
+            return mixed.relu_()
         upper, lower = children.unbind(1)
         return lower + shares[:, None].to(mixed.dtype) * (upper - lower) + mixed.tanh()
 
@@ -58,8 +59,10 @@ class Decombiner(nn.Module):
         self.layer = _layer(width, residual)
 
     def forward(self, children: Tensor, parents: Tensor) -> Tensor:  # m×2×d, m×d → m×2×d
-        mixed = self.layer(torch.cat([children, parents[:, None].expand(-1, 2, -1)], 2))
-        return children + mixed.tanh() if self.residual else mixed.relu()
+        # The layer's two halves apart, because the parent's is the same for both children.
+        own, inherited = self.layer.weight.chunk(2, 1)
+        mixed = F.linear(children, own).add_(F.linear(parents, inherited, self.layer.bias)[:, None])
+        return children + mixed.tanh() if self.residual else mixed.relu_()
 
 
 class Categorizer(nn.Module):
@@ -70,7 +73,9 @@ class Categorizer(nn.Module):
         self.layer = nn.Linear(width, classes)
 
     def forward(self, enhanced: Tensor) -> Tensor:  # n×d → n×C
-        return self.layer(enhanced).float().log_softmax(1)
+        # Classes first: over a few values that lie side by side, the softmax does not vectorise.
+        scores = torch.addmm(self.layer.bias[:, None], self.layer.weight, enhanced.T)
+        return scores.float().log_softmax(0).T
 
 
 def _layer(width: int, residual: bool) -> nn.Linear:

@@ -11,6 +11,7 @@ import numpy as np
 
 from sceneparse.kernels import kernel
 from sceneparse.regions.disjoint_sets import find_root, number_sets
+from sceneparse.regions.scratch import scratch
 
 # A piece matters by its size times its contrast with the larger pieces around it. The floor, in the units
 # of the colours, keeps flat areas divided, and the cap keeps specks from outbidding them.
@@ -29,11 +30,12 @@ def connect_regions(labels: np.ndarray, planes: np.ndarray, count: int) -> np.nd
     Returns:
         H×W int32 ids, in raster order.
     """
-    starts = np.empty(labels.size + 1, np.uint32)
-    clusters = np.empty(labels.size, np.uint32)
+    starts = scratch("starts", (labels.size + 1,), np.uint32)
+    clusters = scratch("clusters", (labels.size,), np.uint32)
     runs = _find_runs(labels, starts, clusters)
 
-    links, contacts = np.empty((2 * runs, 2), np.uint32), np.empty((3 * runs, 3), np.uint32)
+    links = scratch("links", (2 * runs, 2), np.uint32)
+    contacts = scratch("contacts", (3 * runs, 3), np.uint32)
     linked, touching = _pair_runs(starts, clusters[:runs], labels.shape[1], links, contacts)
     piece_of_run = np.arange(runs, dtype=np.uint32)
     _unite(links[:linked], piece_of_run)

@@ -28,6 +28,9 @@ _TINY = np.float32(1e-12)
 _STEPS = 32
 _BUCKETS = 4 * _STEPS
 
+# A bucket is a stack of edges in linked blocks, since a link for every edge would miss the cache at each.
+_BLOCK = 256
+
 # Edges join the queue tile by tile, shuffled within each. In raster order, ties would cut flat areas into
 # stripes; shuffled as a whole, a large image would miss the cache at every edge.
 _TILE = 32
@@ -44,11 +47,10 @@ def entropy_rate_superpixels(image: np.ndarray, count: int) -> np.ndarray:
     best = max(float(gains.max()), 1e-6)
     beta = BALANCE * count / (height * width)
 
-    # Each bucket of the queue is a linked list of edges, which ends in -1.
-    heads, following = np.full(_BUCKETS, -1, np.int32), np.empty(len(weights), np.int32)
-    _fill_queue(weights, width, gains / best - 2 * beta, heads, following)
+    queue = _empty_queue(len(weights))
+    _fill_queue(weights, width, gains / best - 2 * beta, *queue)
     parent = np.arange(height * width, dtype=np.uint32)
-    _add_edges(weights, loops, width, heads, following, 1 / best, beta, count, parent)
+    _add_edges(weights, loops, width, *queue, 1 / best, beta, count, parent)
     number_sets(parent)
     return parent.view(np.int32).reshape(height, width)
 
@@ -72,6 +74,25 @@ def _build_graph(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     join(np.s_[:-1, :-1], np.s_[1:, 1:], math.sqrt(2))
     join(np.s_[:-1, 1:], np.s_[1:, :-1], math.sqrt(2))
     return weights.ravel(), loops.ravel()
+
+
+def _empty_queue(edges: int) -> tuple[np.ndarray, np.ndarray]:
+    """The blocks, each led by its link; and the place of each bucket's top, then of the first free block."""
+    blocks = np.empty((edges // (_BLOCK - 1) + _BUCKETS + 3) * _BLOCK, np.uint32)
+    blocks[::_BLOCK] = np.arange(_BLOCK, len(blocks) + 1, _BLOCK)
+    tops = np.full(_BUCKETS + 1, _BLOCK - 1, np.uint32)  # an empty stack's top is the end of block 0
+    tops[_BUCKETS] = _BLOCK
+    return blocks, tops
+
+
+@kernel(inline="always")
+def _push(blocks: np.ndarray, tops: np.ndarray, bucket: int, edge: int) -> None:
+    top = np.uint32(tops[bucket] + 1)
+    if top % _BLOCK == 0:
+        block = tops[_BUCKETS]
+        tops[_BUCKETS], blocks[block] = blocks[block], tops[bucket]
+        top = np.uint32(block + 1)
+    blocks[top], tops[bucket] = edge, top
 
 
 @kernel
@@ -115,7 +136,7 @@ def _first_gains(weights: np.ndarray, loops: np.ndarray, width: int, gains: np.n
 
 @kernel
 def _fill_queue(
-    weights: np.ndarray, width: int, gains: np.ndarray, heads: np.ndarray, following: np.ndarray
+    weights: np.ndarray, width: int, gains: np.ndarray, blocks: np.ndarray, tops: np.ndarray
 ) -> None:
     height = len(weights) // (2 * width)
     for top in range(0, height, _TILE):
@@ -124,8 +145,7 @@ def _fill_queue(
                 row, column = top + place // (2 * _TILE), left + place % (2 * _TILE)
                 edge = row * 2 * width + column
                 if row < height and column < 2 * width and weights[edge] > 0:
-                    bucket = _bucket(gains[edge])
-                    following[edge], heads[bucket] = heads[bucket], edge
+                    _push(blocks, tops, _bucket(gains[edge]), edge)
 
 
 @kernel
@@ -133,8 +153,8 @@ def _add_edges(
     weights: np.ndarray,
     loops: np.ndarray,
     width: int,
-    heads: np.ndarray,
-    following: np.ndarray,
+    blocks: np.ndarray,
+    tops: np.ndarray,
     scale: float,
     beta: float,
     count: int,
@@ -148,9 +168,12 @@ def _add_edges(
     clusters = len(parent)
     sizes = np.ones(clusters, np.int32)
     for current in range(_BUCKETS):
-        waiting = heads[current]
-        while waiting >= 0 and clusters > count:
-            edge, waiting = waiting, following[waiting]
+        top = tops[current]
+        while top >= _BLOCK and clusters > count:
+            edge, top = np.int64(blocks[top]), np.uint32(top - 1)
+            if top % _BLOCK == 0:
+                block, top = top, blocks[top]
+                blocks[block], tops[_BUCKETS] = tops[_BUCKETS], block
             i, j = _ends(edge, width)
             a, b = find_root(parent, i), find_root(parent, j)
             if a == b:
@@ -158,7 +181,7 @@ def _add_edges(
             entropy = _entropy_gain(weights[edge], loops[i], loops[j])
             bucket = _bucket(np.float32(scale * entropy - beta * _imbalance(sizes[a], sizes[b])))
             if bucket > current:
-                following[edge], heads[bucket] = heads[bucket], edge
+                _push(blocks, tops, bucket, edge)
                 continue
             parent[max(a, b)] = min(a, b)
             sizes[min(a, b)] = sizes[a] + sizes[b]

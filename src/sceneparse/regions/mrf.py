@@ -34,6 +34,7 @@ def _decode(children: np.ndarray, roots: np.ndarray, costs: np.ndarray, per_labe
     first_child = np.empty(tree_size, np.int64)
     allowed = np.empty(tree_size, np.int64)
     messages = np.empty((tree_size, len(per_label)), np.float32)
+    spare = np.empty(len(per_label), np.float32)
     for root in roots:
         nodes[0], listed = root, 1
         for slot in range(tree_size):
@@ -47,7 +48,7 @@ def _decode(children: np.ndarray, roots: np.ndarray, costs: np.ndarray, per_labe
                 _leaf_message(costs[nodes[slot]], messages[slot])
             else:
                 first, second = messages[first_child[slot]], messages[first_child[slot] + 1]
-                _parent_message(costs[nodes[slot]], per_label, first, second, messages[slot])
+                _parent_message(costs[nodes[slot]], per_label, first, second, messages[slot], spare)
 
         allowed[0] = len(per_label) - 1
         for slot in range(tree_size):
@@ -62,35 +63,49 @@ def _decode(children: np.ndarray, roots: np.ndarray, costs: np.ndarray, per_labe
     return labels
 
 
-@kernel(inline="always")
+@kernel
 def _leaf_message(costs: np.ndarray, message: np.ndarray) -> None:
     """For each set of the parent, the cost of the leaf's best label in it."""
     message[0] = np.inf
     for label in range(len(costs)):
-        bit, cost = 1 << label, costs[label]
+        bit, cost = np.uint64(1 << label), costs[label]
         for state in range(bit):
-            message[bit + state] = min(message[state], cost)
+            message[bit + state] = _least(message[state], cost)
 
 
-@kernel(inline="always")
+@kernel
 def _parent_message(
-    costs: np.ndarray, per_label: np.ndarray, first: np.ndarray, second: np.ndarray, message: np.ndarray
+    costs: np.ndarray,
+    per_label: np.ndarray,
+    first: np.ndarray,
+    second: np.ndarray,
+    message: np.ndarray,
+    spare: np.ndarray,
 ) -> None:
     """For each set, the least cost of this subtree over all the set's subsets, in L·2^L steps."""
-    message[0] = 0
+    here, there = (spare, message) if len(costs) % 2 else (message, spare)
+    there[0] = 0
     for label in range(len(costs)):
-        bit, cost = 1 << label, costs[label]
+        bit, cost = np.uint64(1 << label), costs[label]
         for state in range(bit):
-            message[bit + state] = message[state] + cost
+            there[bit + state] = there[state] + cost
     for state in range(len(message)):
-        message[state] = message[state] * per_label[state] + first[state] + second[state]
-    for label in range(len(costs)):
-        without = ~(1 << label)
-        for state in range(len(message)):
-            message[state] = min(message[state], message[state & without])
+        here[state] = there[state] * per_label[state] + first[state] + second[state]
+    # Each pass settles the lowest bit and moves it to the top, so every pass is one loop that vectorises.
+    half = np.uint64(len(message) // 2)
+    for _ in range(len(costs)):
+        for state in range(half):
+            without, having = here[state + state], here[state + state + np.uint64(1)]
+            there[state], there[half + state] = without, _least(without, having)
+        here, there = there, here
 
 
-@kernel(inline="always")
+@kernel
+def _least(a: np.float32, b: np.float32) -> np.float32:
+    return a if a < b else b  # `min` also looks for NaN
+
+
+@kernel
 def _cheapest_subset(message: np.ndarray, allowed: int) -> int:
     """The subset that `message[allowed]` came from: drop each label whose loss costs nothing."""
     state, bit = allowed, 1

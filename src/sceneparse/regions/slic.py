@@ -12,6 +12,7 @@ import numpy as np
 
 from sceneparse.kernels import kernel
 from sceneparse.regions.connectivity import connect_regions
+from sceneparse.regions.scratch import scratch
 
 COMPACTNESS = 20  # being one cell away from a centre costs as much as this many grey levels
 ITERATIONS = 4
@@ -28,7 +29,7 @@ _Y, _X, _FEATURES = 3, 4, 5
 def slic_superpixels(image: np.ndarray, count: int) -> np.ndarray:
     """H×W×3 uint8, writable and contiguous → H×W int32 ids of exactly `count` regions, 1 ≤ count < H·W."""
     height, width = image.shape[:2]
-    planes = np.empty((height, 3, width), np.int16)
+    planes = scratch("planes", (height, 3, width), np.int16)
     _split_colors(image.reshape(height, 3 * width), planes)
     return connect_regions(_cluster(planes, *_grid_shape(height, width, count)), planes, count)
 

@@ -1,47 +1,41 @@
-"""Time the bundled models beside their yardsticks, array in to labels out, on Stanford test images.
+"""The bundled models beside their yardsticks, array in to labels out, on Stanford test images.
 
-    python benchmarks/prediction.py [IMAGES]
-
-Needs scikit-image and segmentation-models-pytorch; OpenVINO is used if it is installed. One unit is
-`felzenszwalb(image, 100)` on the same images. Run it on an idle machine.
+One unit is scikit-image's `felzenszwalb(image, 100)`. OpenVINO joins in if it is installed.
 """
 
 import io
 import sys
-import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
-import onnxruntime
 import torch
+from measuring import in_turns
 from peers import Peer
 from public_data import open_split
 from skimage.segmentation import felzenszwalb
 
 import sceneparse
+from sceneparse.experiments.tables import markdown
 from sceneparse.runtime.hardware import usable_cores
 
 Labeller = Callable[[np.ndarray], object]
-ROUNDS = 3
 
 
-def compare(title: str, images: list[np.ndarray], labellers: dict[str, Labeller]) -> None:
-    """Takes turns, and gives each one's best round as a multiple of the first's."""
-    best = dict.fromkeys(labellers, float("inf"))
-    for _ in range(ROUNDS):
-        for name, label in labellers.items():
-            time.sleep(0.3)  # the last library's threads stop spinning
-            label(images[0])
-            started = time.perf_counter()
-            for image in images:
-                label(image)
-            best[name] = min(best[name], (time.perf_counter() - started) / len(images))
-    print(f"\n{title}, {len(images)} images")
-    for name, seconds in best.items():
-        print(f"  {name:44} {1000 * seconds:8.2f} ms {seconds / next(iter(best.values())):7.2f} ×")
+def compare(images: list[np.ndarray], labellers: dict[str, Labeller]) -> str:
+    """Each one's time, also as a multiple of the first's."""
+    works = {
+        name: lambda label=label: [label(image) for image in images] for name, label in labellers.items()
+    }
+    seconds = in_turns(works, rounds=9 if len(images) > 20 else 2)
+    first = next(iter(seconds.values()))
+    rows = (
+        [name, f"{1000 * each / len(images):.1f}", f"{each / first:.2f}"] for name, each in seconds.items()
+    )
+    return markdown([f"on {len(images)} images", "ms", "relative"], rows)
 
 
 def labels_of(name: str, **options: object) -> Labeller:
@@ -66,6 +60,8 @@ class Labelling(torch.nn.Module):
 
 def deployed_lraspp() -> dict[str, Labeller]:
     """With its size fixed and its own pre- and post-processing in the graph, as it runs fastest."""
+    import onnxruntime  # after sceneparse, which switches its telemetry off
+
     graph = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):
         example = torch.zeros(1, 240, 320, 3, dtype=torch.uint8)
@@ -88,33 +84,24 @@ def deployed_lraspp() -> dict[str, Labeller]:
     return found
 
 
-def main(count: str = "143") -> None:
+def run(scratch: Path, everything: bool) -> Iterator[str]:
     test = open_split("stanford", "test")
-    images = [test.image(index) for index in range(len(test))][: int(count)]
-    compare(
-        "In units",
-        images,
+    images = [test.image(index) for index in range(len(test)) if tuple(test.sizes[index]) == (240, 320)]
+    yield "At 320 × 240."
+    yield compare(
+        images if everything else images[:40],
+        deployed_lraspp() | {"`stanford-fast`": labels_of("stanford-fast")},
+    )
+    yield compare(
+        images[:15],
         {
-            "felzenszwalb": partial(felzenszwalb, scale=100),
-            "stanford-pn-rcpn": labels_of("stanford-pn-rcpn"),
-            'stanford-pn-rcpn, decode="mrf"': labels_of("stanford-pn-rcpn", decode="mrf"),
-            "stanford-rcnn3": labels_of("stanford-rcnn3"),
+            "`felzenszwalb`": partial(felzenszwalb, scale=100),
+            "`stanford-pn-rcpn`": labels_of("stanford-pn-rcpn"),
+            '… with `decode="mrf"`': labels_of("stanford-pn-rcpn", decode="mrf"),
+            "`stanford-rcnn3`": labels_of("stanford-rcnn3"),
         },
     )
-    compare(
-        "stanford-rcnn3 at full resolution",
-        images[:3],
-        {
-            "dilated": labels_of("stanford-rcnn3"),
-            "64 shifted passes at 1/8": partial(shifted_passes, labels_of("stanford-rcnn3", stride=8)),
-        },
+    shifted = partial(shifted_passes, labels_of("stanford-rcnn3", stride=8))
+    yield compare(
+        images[:1], {"`stanford-rcnn3`": labels_of("stanford-rcnn3"), "… as 64 shifted passes": shifted}
     )
-    compare(
-        "At 320 × 240",
-        [image for image in images if image.shape[:2] == (240, 320)],
-        deployed_lraspp() | {"stanford-fast": labels_of("stanford-fast")},
-    )
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
