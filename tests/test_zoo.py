@@ -33,3 +33,12 @@ def test_the_recorded_scores_are_what_the_model_gets(name, benchmark_data):
     data = benchmark_data / split.removesuffix("-test")
     scores = sceneparse.evaluate(parser, data, split=benchmark_data / "splits" / f"{split}.txt")
     assert scores.headline() == pytest.approx(recorded, abs=0.004)
+
+
+def test_a_file_from_before_a_setting_keeps_its_layers_and_can_be_trained_further():
+    model = sceneparse.load("outdoor").model
+    assert "global_context" not in model.settings
+    further = sceneparse.train(
+        [scene(0), scene(1)], classes=["sky", "grass", "car"], start_from="outdoor", steps=1
+    )
+    assert further.model.weights.keys() == model.weights.keys()

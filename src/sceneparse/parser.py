@@ -16,7 +16,7 @@ from sceneparse.errors import SceneParseError
 from sceneparse.hashing import digest
 from sceneparse.methods.estimate import Estimate
 from sceneparse.methods.predictors import Predictor, predictor_on, runtime_for
-from sceneparse.methods.settings import RecurrentSettings, settings_for
+from sceneparse.methods.settings import RecurrentSettings, stored_settings
 from sceneparse.parse import Parse
 from sceneparse.runtime.threads import calling
 from sceneparse.scaling import Size, resize_image, working_size
@@ -30,7 +30,7 @@ class Parser:
 
     def __init__(self, model: Model, predictor: Predictor | None = None, device: str | None = None) -> None:
         self.model = model
-        self.settings = settings_for(model.method, model.settings)
+        self.settings = stored_settings(model.method, model.settings)
         self._predictor = predictor
         self._device = device
         self._building = Lock()

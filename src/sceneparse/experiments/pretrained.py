@@ -3,7 +3,12 @@
 from sceneparse.experiments.lab import Lab, Recipe, Row
 
 _ACCURATE_SECONDS = {"stanford": 300, "siftflow": 900, "camvid": 600, "daimler": 600}
-_FAST_STEPS = {"stanford": 6000, "siftflow": 6000, "camvid": 2000, "daimler": 2000}
+_FAST = {
+    "stanford": Recipe("fast", 7000, {"context": False}),  # the bundled stanford-fast
+    "siftflow": Recipe("fast", 2000),
+    "camvid": Recipe("fast", 800),
+    "daimler": Recipe("fast", 800),
+}
 
 
 def pretrained_rows(lab: Lab, name: str) -> list[Row]:
@@ -11,5 +16,5 @@ def pretrained_rows(lab: Lab, name: str) -> list[Row]:
         return []
     return [
         Row("accurate, pre-trained", Recipe("accurate", time=_ACCURATE_SECONDS[name], validation=0.1)),
-        Row("fast, pre-trained", Recipe("fast", _FAST_STEPS[name])),
+        Row("fast, pre-trained", _FAST[name]),
     ]

@@ -33,10 +33,11 @@ def fit_features(job: Job, settings: HierarchicalSettings, network: nn.ModuleDic
         recipe = pixel_recipe(settings, muon=0.0025, adamw=0.001, sgd=0.02)
         allowance = job.allowance(share, per_image=10, fewest=600, most=30_000, patience=50)
     count = max(2, job.run.team.portion(count))  # batch norm needs more than one image
+    odds = job.examples.odds_for_rare_classes() if settings.backbone else None
     class_weights = job.examples.class_weights(settings.balance)
 
     def draw(random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        images, labels = job.examples.windows(random, count, size, features.margin)
+        images, labels = job.examples.windows(random, count, size, features.margin, odds)
         return images, cell_counts(labels, _CELL, job.classes) * class_weights
 
     def loss_of(batch: tuple[np.ndarray, np.ndarray]) -> torch.Tensor:

@@ -35,6 +35,8 @@ _LEAST_AREA, _USUAL_AREA, _MOST_AREA = 50_000, 100_000, 400_000
 _PIXELS_PER_SUPERPIXEL = 128
 # Fewer images teach a tree which photo it is looking at, and little about context.
 _FEWEST_FOR_TREES = 50
+# Trees take a sixth of a `fast` model's time, so there they must gain this much accuracy and IoU in sum.
+_PRICE_OF_TREES = 0.005
 
 
 def fit_hierarchical(job: Job, settings: HierarchicalSettings) -> Fitted:
@@ -149,7 +151,11 @@ def _best_variant(job: Job, settings: HierarchicalSettings, network: nn.ModuleDi
         return [predictor.label(image, description, settings.decode).labels for predictor in predictors]
 
     scores, images = validate(job.run, job.validation, label)
-    best = int(np.argmax([each.pixel_accuracy + each.mean_iou for each in scores]))
+    price = _PRICE_OF_TREES if settings.runtime == "onnx" else 0.0
+    merits = [each.pixel_accuracy + each.mean_iou for each in scores]
+    best = int(
+        np.argmax([merit - price * each.context for merit, each in zip(merits, variants, strict=True)])
+    )
     if not variants[best].refine and "refiner" in network:
         del network["refiner"]
     return Fitted(variants[best], network, (scores[best], images))

@@ -59,7 +59,9 @@ def feature_network(settings: HierarchicalSettings, **weights: Any) -> nn.Module
     tags = timm.list_pretrained(f"{settings.backbone.partition('.')[0]}.*")
     if "." in settings.backbone and settings.backbone not in tags:
         raise SceneParseError(f"timm has no weights '{settings.backbone}'; it has {', '.join(tags)}")
-    return Backbone(settings.backbone, pyramid=settings.train_features, **weights)
+    return Backbone(
+        settings.backbone, pyramid=settings.train_features, global_context=settings.global_context, **weights
+    )
 
 
 def pretrained_features(settings: HierarchicalSettings, file: Path | None) -> nn.Module:

@@ -1,19 +1,19 @@
 """A run's settings: the method's own, then an earlier model's, the user's, and what the data implies."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 
 from sceneparse.errors import SceneParseError
-from sceneparse.methods.settings import METHODS, HierarchicalSettings, Settings, settings_for
+from sceneparse.methods.settings import METHODS, HierarchicalSettings, Settings, settings_for, stored_settings
 from sceneparse.store import Model
 
 # Larger images are scaled down to these areas: 512 × 384 for a backbone, and Daimler's frames otherwise.
 _MOST_BACKBONE_PIXELS, _MOST_PIXELS = 196_608, 450_560
 # What the inherited features depend on, whichever head goes on top.
-_FEATURE_SETTINGS = ("backbone", "scales", "working_pixels", "tile", "white_level")
+_FEATURE_SETTINGS = ("backbone", "global_context", "scales", "working_pixels", "tile", "white_level")
 # Validation and the clock chose these for the earlier run, and choose again.
 _CHOSEN_EACH_RUN = ("context", "refine", "feature_area")
 
@@ -30,8 +30,8 @@ def requested_settings(method: str, asked: Mapping[str, Any], earlier: Model | N
         }
     settings = settings_for(method, inherited | asked)
     if isinstance(settings, HierarchicalSettings):
-        unused = {"scales"} if settings.backbone else {"feature_area"}
-        unused |= set() if settings.train_features else {"optimizer", "learning_rate"}
+        unused = {"scales"} if settings.backbone else {"feature_area", "global_context"}
+        unused |= set() if settings.train_features else {"optimizer", "learning_rate", "global_context"}
         for name in unused & asked.keys():
             raise SceneParseError(f"'{name}' has no effect on '{method}'; leave it out")
     return settings
@@ -45,11 +45,12 @@ def with_data(settings: Settings, sizes: np.ndarray, white_level: int | None) ->
 
 
 def _inherited(method: str, earlier: Model) -> dict[str, Any]:
+    stored = asdict(stored_settings(earlier.method, earlier.settings))
     if earlier.method == method:
-        return {name: value for name, value in earlier.settings.items() if name not in _CHOSEN_EACH_RUN}
+        return {name: value for name, value in stored.items() if name not in _CHOSEN_EACH_RUN}
     usual, other = settings_for(method, {}), METHODS[earlier.method]
     if type(usual) is not type(other) or getattr(usual, "backbone", "") != getattr(other, "backbone", ""):
         raise SceneParseError(
             f"'{method}' cannot start from a '{earlier.method}' model; use that method, or no --from"
         )
-    return {name: earlier.settings[name] for name in _FEATURE_SETTINGS if name in earlier.settings}
+    return {name: stored[name] for name in _FEATURE_SETTINGS if name in stored}

@@ -1,7 +1,7 @@
 """Every method, as settings of one of two pipelines. docs/methods.md explains each setting."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, Literal, get_args, get_origin
 
 from sceneparse.errors import SceneParseError
@@ -32,6 +32,8 @@ class HierarchicalSettings(Settings):
     backbone: str = ""
     # Whether the feature network learns, under a per-pixel softmax, before it is frozen.
     train_features: bool = True
+    # Whether a fine-tuned backbone's pyramid also sees the mean of its deepest layer.
+    global_context: bool = False
     scales: Literal[1, 2, 3] = 1
     # The area that a backbone is fed, as a multiple of `working_pixels`. 0 chooses by the time allowed.
     feature_area: float = 1.0
@@ -110,6 +112,7 @@ METHODS: dict[str, Settings] = {
     "fast": replace(
         _PRETRAINED,
         backbone="mobilenetv4_conv_small.e2400_r224_in1k",
+        global_context=True,
         superpixel_step=2,
         width=48,
         dropout=0.1,
@@ -156,6 +159,11 @@ def settings_for(method: str, changes: Mapping[str, Any]) -> Settings:
         if settings.head == "pixels" and (settings.refine or not settings.train_features):
             raise SceneParseError("the head 'pixels' needs train_features, and has nothing to refine")
     return settings
+
+
+def stored_settings(method: str, stored: Mapping[str, Any]) -> Settings:
+    """A model file's settings. One that is newer than the file takes its default, not the method's value."""
+    return settings_for(method, asdict(type(settings_for(method, {}))()) | dict(stored))
 
 
 def _wanted_instead(name: str, kind: Any, value: Any) -> str | None:

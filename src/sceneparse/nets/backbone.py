@@ -23,7 +23,7 @@ class Backbone(nn.Module):
     mean: Tensor
     deviation: Tensor
 
-    def __init__(self, name: str, *, pyramid: bool, **weights: Any) -> None:
+    def __init__(self, name: str, *, pyramid: bool, global_context: bool = False, **weights: Any) -> None:
         """`weights` are timm's arguments for where to load them from. Without any, they are random."""
         super().__init__()
         config: Any = timm.models.get_pretrained_cfg(name)
@@ -40,7 +40,7 @@ class Backbone(nn.Module):
         self.multiple = math.lcm(*stages.reduction()[:-1]) if pyramid else self.stride
         self.register_buffer("mean", 255 * torch.tensor(config.mean).reshape(3, 1, 1))
         self.register_buffer("deviation", 255 * torch.tensor(config.std).reshape(3, 1, 1))
-        self.pyramid = FeaturePyramid(stages.channels()) if pyramid else None
+        self.pyramid = FeaturePyramid(stages.channels(), global_context) if pyramid else None
         self.channels = [_PYRAMID_WIDTH] if pyramid else stages.channels()
         self.margin = 0
 
@@ -74,10 +74,11 @@ def _trunk(name: str, dynamic: bool, weights: dict[str, Any]) -> Any:
 class FeaturePyramid(nn.Module):
     """Adds each coarse layer into the next finer one, with a cheap 3 × 3 convolution after each sum."""
 
-    def __init__(self, channels: list[int]) -> None:
+    def __init__(self, channels: list[int], global_context: bool) -> None:
         super().__init__()
         width = _PYRAMID_WIDTH
         self.lateral = nn.ModuleList(_normalised(nn.Conv2d(each, width, 1, bias=False)) for each in channels)
+        self.whole = nn.Conv2d(channels[-1], width, 1) if global_context else None
         self.mixing = nn.ModuleList(
             nn.Sequential(
                 nn.ReLU(),
@@ -90,6 +91,8 @@ class FeaturePyramid(nn.Module):
 
     def forward(self, grids: list[Tensor]) -> Tensor:
         merged = self.lateral[-1](grids[-1])
+        if self.whole is not None:
+            merged = merged + self.whole(F.adaptive_avg_pool2d(grids[-1], 1))
         for level in reversed(range(len(self.mixing))):
             above = F.interpolate(merged, grids[level].shape[2:], mode="bilinear")
             merged = self.mixing[level](self.lateral[level](grids[level]) + above)

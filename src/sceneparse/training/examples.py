@@ -11,6 +11,7 @@ Example = tuple[np.ndarray, np.ndarray]  # H×W×3 uint8 image, H×W uint8 class
 
 _MEMORY_BYTES = 800 * 2**20
 _PADDING_GREY = 128
+_MOST_ODDS = 15
 _ZOOM = (0.72, 1.38)
 
 
@@ -55,9 +56,23 @@ class Examples:
         weights = np.maximum(shares, 1e-4) ** -balance
         return (weights / (weights @ shares)).astype(np.float32)
 
-    def windows(self, random: np.random.Generator, count: int, size: Size, margin: int = 0) -> Example:
+    def odds_for_rare_classes(self) -> np.ndarray:
+        """A chance for each image, which is higher the larger its share of any class."""
+        shares = np.sqrt(self.dataset.pixel_counts)
+        odds = (shares / np.maximum(shares.sum(axis=0), 1)).sum(axis=1) ** 2
+        odds = np.minimum(odds, _MOST_ODDS * np.median(odds))  # a class's only image must not take over
+        return odds / odds.sum()
+
+    def windows(
+        self,
+        random: np.random.Generator,
+        count: int,
+        size: Size,
+        margin: int = 0,
+        odds: np.ndarray | None = None,
+    ) -> Example:
         """A batch of augmented windows. The images have `margin` more pixels than the labels on each side."""
-        drawn = [_window(self[int(i)], random, size, margin) for i in random.integers(len(self), size=count)]
+        drawn = [_window(self[int(i)], random, size, margin) for i in random.choice(len(self), count, p=odds)]
         return np.stack([image for image, _ in drawn]), np.stack([labels for _, labels in drawn])
 
     def view(self, index: int, variant: int) -> Example:

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from sceneparse.runtime.device import fast_dtype
 
 _WARM_UP = 0.03
-_PRETRAINED_PACE = 0.25
+_PRETRAINED_PACE = 0.1
 # Directions this much weaker than the strongest are rounding noise, and are not amplified.
 _SPECTRUM_FLOOR = 1e-5
 # Jordan's odd polynomial, which five rounds of Newton and Schulz's iteration apply to each singular value.
