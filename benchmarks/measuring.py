@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from sceneparse.runtime.hardware import usable_cores
+from sceneparse.hardware import usable_cores
 
 # The child reports its own peak. Its ru_maxrss would start from this process's.
 _REPORTING = (

@@ -1,10 +1,12 @@
-"""The public data sets under SCENEPARSE_DATA, and their split lists."""
+"""The public data sets under SCENEPARSE_DATA."""
 
 import os
 import sys
+from functools import cache
 from pathlib import Path
 
-from sceneparse.data import Dataset, open_dataset
+from sceneparse.data import Dataset
+from sceneparse.experiments.benchmark_sets import BenchmarkSets
 
 
 def root() -> Path:
@@ -13,9 +15,7 @@ def root() -> Path:
     )
 
 
-def split_list(name: str, part: str) -> Path:
-    return root() / "splits" / f"{name}-{part}.txt"
-
-
+@cache
 def open_split(name: str, part: str) -> Dataset:
-    return open_dataset(root() / name, split=split_list(name, part))
+    """`part` is "train" or "test"."""
+    return getattr(BenchmarkSets(root()).split(name), part)

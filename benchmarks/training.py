@@ -18,11 +18,11 @@ from matplotlib.figure import Figure
 from measuring import command
 from peers import PEERS, train_and_score
 from PIL import Image, ImageDraw
-from public_data import open_split, root, split_list
+from public_data import open_split, root
 
 import sceneparse
 from sceneparse.experiments.tables import markdown
-from sceneparse.runtime.hardware import usable_cores
+from sceneparse.hardware import usable_cores
 
 RESULTS = Path(__file__).with_suffix(".json")
 PLOT = Path(__file__).parents[1] / "docs" / "accuracy.svg"
@@ -85,8 +85,10 @@ def _source(data: str, scratch: Path) -> list[object]:
     if data == "strokes":
         write_strokes(scratch / data)
         return [scratch / data]
-    # CamVid's folders bring their own training and validation parts.
-    return [root() / data] + ([] if data == "camvid" else ["--split", split_list(data, "train")])
+    if data == "camvid":  # its folders bring their own training and validation parts
+        return [root() / data]
+    (scratch / "train.txt").write_text("\n".join(open_split(data, "train").names))
+    return [root() / data, "--split", scratch / "train.txt"]
 
 
 def _plot(results: list[dict]) -> None:

@@ -47,7 +47,7 @@ class Workload:
         return folder
 
     def _piece(self, number: int) -> tuple[np.ndarray, np.ndarray]:
-        lap, index = divmod(number, len(_photos()))
+        lap, index = divmod(number, len(open_split("stanford", "train")))
         image, labels = (np.roll(each, 9 * lap, axis=1) for each in _photo(index))
         # Each photo moves Stanford's eight classes to others, so that all come up.
         labels = np.where(labels == UNLABELLED, labels, (labels.astype(int) + 8 * number) % self.classes)
@@ -62,10 +62,6 @@ def workloads(everything: bool) -> list[Workload]:
 
 
 @cache
-def _photos():
-    return open_split("stanford", "train")
-
-
-@cache
 def _photo(index: int) -> tuple[np.ndarray, np.ndarray]:
-    return _photos().image(index), _photos().labels(index)
+    photos = open_split("stanford", "train")
+    return photos.image(index), photos.labels(index)

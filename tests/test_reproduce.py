@@ -59,7 +59,7 @@ def check_page(page, experiment):
 @pytest.mark.parametrize("experiment", [name for name in EXPERIMENTS if name != "camvid"])
 def test_each_experiment_runs_on_made_up_data(made_up, experiment):
     text = check_page(reproduce(experiment, made_up, made_up / "out", quick=True), experiment)
-    assert ("5 of 5 folds" in text) == (experiment == "rcnn-stanford")
+    assert text.count("5 of 5") == 3 * (experiment == "rcnn-stanford")
 
 
 @pytest.mark.parametrize("experiment", [name for name in EXPERIMENTS if name != "daimler"])
@@ -125,3 +125,10 @@ def test_a_node_is_pure_only_over_labelled_superpixels_of_one_class():
         superpixels=np.arange(5)[None], classes="ab", trees=[SimpleNamespace(nodes=parents)]
     )
     assert pure_share(parse, np.array([[0, 0, 1, 255, 255]])) == 0.25
+
+
+def test_a_validation_part_that_is_scored_is_not_also_validated_on(tmp_path):
+    write_folder(tmp_path / "camvid" / "train", scenes(3))
+    write_folder(tmp_path / "camvid" / "val", scenes(2, first=3))
+    split = BenchmarkSets(tmp_path).split("camvid")
+    assert (len(split.train), len(split.test), split.train.validation) == (3, 2, None)

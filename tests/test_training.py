@@ -150,3 +150,17 @@ def test_an_earlier_runs_clock_and_scale_do_not_bind_the_next():
     same, untiled = (requested_settings("accurate", asked, earlier) for asked in ({}, {"tile": 0}))
     assert (same.feature_area, same.superpixels, same.tile) == (0, 100, 64)
     assert (untiled.superpixels, untiled.working_pixels) == (0, 0)
+
+
+def test_a_prior_shift_moves_only_the_bias_and_towards_the_rare_class():
+    plain, shifted = (
+        sceneparse.train(
+            scenes(3), "plain-nn", classes=NAMES, steps=2, settings={"prior_shift": shift}, quiet=True
+        ).model
+        for shift in (0, 1)
+    )
+    (changed,) = (
+        name for name, value in plain.weights.items() if not np.array_equal(value, shifted.weights[name])
+    )
+    factors = np.exp(shifted.weights[changed] - plain.weights[changed]) * plain.training["class_pixels"]
+    np.testing.assert_allclose(factors, factors[0], rtol=1e-4)

@@ -7,6 +7,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from sceneparse.data import Dataset, open_dataset
 from sceneparse.errors import SceneParseError, require
 from sceneparse.hashing import digest
@@ -88,8 +90,9 @@ def train(
         _say_what_is_inherited(progress, earlier, kept)
     team = current_team()
     request = (method, chosen, time, steps, seed, team.size)
-    team.check_same(digest(request, kept.classes, kept.digests), "data or options")
-    checkpoint = _checkpoint_path(request, kept, earlier, weights)
+    name = _run_name(request, kept, held, earlier, weights)
+    team.check_same(name, "data, models or options")
+    checkpoint = cache_folder() / "runs" / f"{name}.pt"
     seconds = None if time is None else time - _finishing_seconds(chosen, time)
     run = Run(checkpoint, seed=int(seed), seconds=seconds, started=started, progress=progress)
     held_examples = Examples(held, chosen.working_pixels) if held else None
@@ -101,6 +104,7 @@ def train(
     if keep and team.leads:
         keep(parser)
     run.finish()
+    team.gather(None)  # the others go on once the leader has saved
     return parser
 
 
@@ -124,14 +128,18 @@ def _say_what_is_inherited(progress: Progress, earlier: Model, dataset: Dataset)
             progress.say(f"{fate}: {', '.join(sorted(names))}.")
 
 
-def _checkpoint_path(
-    request: tuple[object, ...], dataset: Dataset, earlier: Model | None, weights: Path | None
-) -> Path:
-    """Named by all that a run depends on, so that only the very same run resumes it."""
-    source = weights and (weights.resolve(), weights.stat().st_mtime_ns)
-    inherited = earlier.weights.values() if earlier else ()
-    name = digest(version("sceneparse"), request, dataset.classes, dataset.digests, source, *inherited)
-    return cache_folder() / "runs" / f"{name}.pt"
+def _run_name(
+    request: tuple[object, ...],
+    kept: Dataset,
+    held: Dataset | None,
+    earlier: Model | None,
+    weights: Path | None,
+) -> str:
+    """From all that a run depends on, so that only the very same run resumes it."""
+    data = (kept.classes, kept.digests, held and held.digests)
+    backbone = np.fromfile(weights, np.uint8) if weights else None
+    inherited = earlier and Parser(earlier).fingerprint({})
+    return digest(version("sceneparse"), request, data, backbone, inherited)
 
 
 def _finishing_seconds(settings: Settings, time: float) -> float:

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 Value = TypeVar("Value")
 
-_RESULTS_AN_EXCHANGE = 32
 # One process may spend hours on a video while the rest wait. A dead one is noticed at once.
 _PATIENCE = timedelta(days=7)
 
@@ -58,9 +57,9 @@ class Team:
         if any(each != fingerprint for each in self.gather(fingerprint)):
             raise SceneParseError(f"the processes were given different {what}; give every machine the same")
 
-    def merged(self, results: Iterable[Value]) -> Iterator[Value]:
+    def merged(self, results: Iterable[Value], at_once: int = 32) -> Iterator[Value]:
         """From the results for each one's `share` of some items, all the results in the items' order."""
-        results, count = iter(results), _RESULTS_AN_EXCHANGE if self.size > 1 else 1
+        results, count = iter(results), at_once if self.size > 1 else 1
         while any(parts := self.gather(list(islice(results, count)))):
             yield from (part[place] for place in range(count) for part in parts if place < len(part))
 
@@ -84,6 +83,11 @@ def current_team() -> Team:
     return _current
 
 
+def follows() -> bool:
+    """Whether torchrun started this process, and not as its first."""
+    return "LOCAL_RANK" in os.environ and os.environ.get("RANK", "0") != "0"
+
+
 @contextmanager
 def distributed() -> Iterator[Team]:
     """Under torchrun, `train`, `evaluate` and `predict_files` share their work within this block."""
@@ -100,6 +104,10 @@ def distributed() -> Iterator[Team]:
     with _together() as engine:
         engine.init_process_group("cpu:gloo,cuda:nccl" if on_gpus else "gloo", timeout=_PATIENCE)
     _current = team
+    if os.environ.get("OMP_NUM_THREADS") == "1":  # torchrun's own choice, however many cores there are
+        from sceneparse.hardware import usable_cores
+
+        torch.set_num_threads(usable_cores())
     try:
         yield team
     finally:

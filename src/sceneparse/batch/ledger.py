@@ -7,6 +7,7 @@ appears and holds that file's hash, so the record is right whenever a run is kil
 import hashlib
 import json
 import os
+import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -90,7 +91,7 @@ class Ledger:
             if os.path.lexists(path) and self._entry_on_disk(file) is None:
                 self.edited.append(file)
                 raise _EditedError
-            line = json.dumps(self._entry(file, _hash(partial), origin, variant))
+            line = json.dumps([*self._entry(file, _hash(partial), origin, variant), time.time()])
             with self._adding, self._file.open("a", encoding="ascii") as ledger:
                 ledger.write(f"\n{line}")
 
@@ -115,12 +116,13 @@ def results_in(folder: Path) -> set[str]:
 
 
 def _read(folder: Path) -> list[_Entry]:
-    entries = []
-    files = sorted(folder.glob(f"{LEDGER}*"), key=lambda file: file.stat().st_mtime)
-    for line in (line for file in files for line in file.read_bytes().splitlines()):
+    """Every process's entries, by the time that ends each line."""
+    entries, length = [], len(_Entry._fields)
+    for line in (line for file in folder.glob(f"{LEDGER}*") for line in file.read_bytes().splitlines()):
         with suppress(ValueError, TypeError):  # a line cut short by a kill
-            entries.append(_Entry(*json.loads(line)))
-    return entries
+            fields = json.loads(line)
+            entries.append((fields[length:], _Entry(*fields[:length])))
+    return [entry for _, entry in sorted(entries, key=lambda each: each[0])]
 
 
 class _EditedError(Exception):

@@ -105,7 +105,7 @@ class _Run:
                 closing(overlapped(self._attempt, self.team.share(photos), pixels_in))
             )
             own_videos = (self._attempt(video, show) for video in self.team.share(videos))
-            outcomes = chain(self.team.merged(own_photos), self.team.merged(own_videos))
+            outcomes = chain(self.team.merged(own_photos), self.team.merged(own_videos, at_once=1))
             for each, outcome in zip(photos + videos, outcomes, strict=True):
                 self._record(each, outcome, areas, coco)
                 show()

@@ -8,12 +8,14 @@ from contextlib import nullcontext, redirect_stdout
 
 # `--time` bounds the whole command, so its clock starts before anything heavy is imported.
 STARTED = time.monotonic()
+# Under torchrun, the first process runs any other command alone.
+_SHARED_COMMANDS = {"train", "predict", "evaluate"}
 
 
 def main() -> None:
     from sceneparse.cli.app import app
     from sceneparse.errors import SceneParseError
-    from sceneparse.team import distributed
+    from sceneparse.team import distributed, follows
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a class's name may not fit a pipe's encoding
@@ -21,7 +23,13 @@ def main() -> None:
         log.addHandler(logging.StreamHandler())
         log.setLevel(logging.INFO)
     try:
-        with distributed() as team, nullcontext() if team.leads else redirect_stdout(io.StringIO()):
+        shared = not _SHARED_COMMANDS.isdisjoint(sys.argv[1:2])
+        if follows() and not shared:
+            return
+        with (
+            distributed() if shared else nullcontext(),
+            redirect_stdout(io.StringIO() if follows() else sys.stdout),
+        ):
             app(prog_name="sceneparse")
     except SceneParseError as error:
         sys.exit(f"Error: {error}")

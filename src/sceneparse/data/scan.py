@@ -1,7 +1,6 @@
 """One pass over the files, on all cores, that keeps only a summary of each."""
 
 import hashlib
-import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -20,6 +19,7 @@ from sceneparse.data.runs import Runs, encode_runs
 from sceneparse.data.source import Item
 from sceneparse.data.text import read_bytes
 from sceneparse.errors import SceneParseError
+from sceneparse.hardware import usable_cores
 
 # Labels past this many bytes are read from their files again when they are asked for.
 KEPT_BYTES = 48 * 2**20
@@ -66,7 +66,7 @@ class Scan:
 def scan_items(items: Sequence[Item], depth: Depth, findings: Findings, *, blends: bool) -> list[Scan]:
     """Scan the items, leaving out and reporting those that fail. `blends` fills `Scan.between`."""
     scans, lossy, room = [], [], KEPT_BYTES if depth == "use" else 0
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = usable_cores()
     with ThreadPoolExecutor(cores) as pool:
         for start in range(0, len(items), 64 * cores):  # in batches, so that results never pile up
             batch = items[start : start + 64 * cores]

@@ -49,6 +49,9 @@ class BenchmarkSets:
     def _by_folder(self, name: str) -> tuple[Dataset, Dataset]:
         train = open_dataset(self.root / name, classes=self._classes)
         test = open_dataset(self.root / name, classes=self._classes, purpose="test")
+        # Without a test part, the validation part is the one that is scored.
+        if train.validation and set(train.validation.names) & set(test.names):
+            train = replace(train, validation=None)
         return train, test
 
     def _by_list(self, name: str, fold: int) -> tuple[Dataset, Dataset]:

@@ -57,7 +57,8 @@ PROTOCOLS = {
     "stanford": Protocol(
         "Stanford Background (Table 1), on our own split",
         Recipe("multiscale-cnn", 10_000, validation=0.1),
-        head_steps=2500,
+        head_steps=2000,
+        head_settings={"prior_shift": 0.7},
         balances={"": 0.25},
         published={
             "Plain-NN": "80.1 / 69.7 / 56.4",
@@ -70,9 +71,9 @@ PROTOCOLS = {
     "siftflow": Protocol(
         "SIFT Flow (Table 2)",
         Recipe("multiscale-cnn", 6500, {"scales": 3, "balance": 0.25}, validation=0.1),
-        head_steps=2500,
+        head_steps=2000,
         head_settings={"train_trees": 4, "test_trees": 20},
-        balances={"": 0.15, "bal. ": 0.7},
+        balances={"": 0.25, "bal. ": 0.8},
         published={
             "Plain-NN": "76.3 / 32.1 / 24.7",
             "RCPN": "79.6 / 33.6 / 26.9",

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ import sceneparse
 from sceneparse.experiments.benchmark_sets import BenchmarkSets, Split, spread
 from sceneparse.files import replacing
 from sceneparse.hashing import digest
+from sceneparse.methods.settings import settings_for
 from sceneparse.metrics import Scores
 from sceneparse.progress import Progress
 
@@ -30,6 +32,10 @@ class Recipe:
     seed: int = 0
     validation: float = 0.0
     time: float | None = None
+
+    def in_full(self) -> tuple[object, ...]:
+        """With the method's own settings, which a later release may change."""
+        return self, settings_for(self.method, self.settings), self.start_from and self.start_from.in_full()
 
 
 @dataclass(frozen=True)
@@ -87,7 +93,7 @@ class Lab:
 
     def model_file(self, split: Split, recipe: Recipe) -> Path:
         """Named by the recipe and the images, so that a change to either never meets an old model."""
-        name = digest(recipe, split.train.classes, split.train.digests)[:8]
+        name = digest(recipe.in_full(), split.train.classes, split.train.digests)[:8]
         return self._out / "models" / f"{split.name}-{recipe.method}-{name}.safetensors"
 
     def timing(self, split: Split, result: Result) -> sceneparse.Evaluation:
@@ -100,7 +106,8 @@ class Lab:
             partial.write_text("\n\n".join([*warning, *sections]) + "\n", "utf-8")
 
     def _scores(self, split: Split, parser: sceneparse.Parser, options: Mapping[str, Any]) -> Scores:
-        path = self._out / "scores" / f"{digest(parser.fingerprint(options), split.test.digests)}.json"
+        name = digest(version("sceneparse"), parser.fingerprint(options), split.test.digests)
+        path = self._out / "scores" / f"{name}.json"
         if not path.exists():
             confusion = sceneparse.evaluate(parser, split.test, quiet=self._quiet, **options).confusion
             with replacing(path) as partial:

@@ -1,6 +1,7 @@
 """Pinheiro and Collobert's results: each network after each instance, at each resolution, on each fold."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 
 from sceneparse.experiments.figures import label_panel
 from sceneparse.experiments.lab import Lab, Recipe, Result, Row
@@ -11,12 +12,12 @@ _LATE = {"earlier_weight": 0.3}
 RECIPES: Mapping[str, Mapping[str, Recipe]] = {
     "stanford": {
         "CNN1": Recipe("cnn1", 8000),
-        "rCNN2": Recipe("rcnn2", 6000, _LATE),
+        "rCNN2": Recipe("rcnn2", 5000, _LATE),
         "rCNN3": Recipe("rcnn3", 6500, {"learning_rate": 0.001}, Recipe("rcnn3", 9000, _LATE), seed=1),
     },
     "siftflow": {
-        "CNN1": Recipe("cnn1", 8000, {"balance": 0.25, "first_width": 50}),
-        "rCNN2": Recipe("rcnn2", 6000, {"balance": 0.25, **_LATE}),
+        "CNN1": Recipe("cnn1", 7000, {"balance": 0.25, "first_width": 50}),
+        "rCNN2": Recipe("rcnn2", 4000, {"balance": 0.25, **_LATE}),
         "rCNN3": Recipe("rcnn3", 6000, {"balance": 0.25, **_LATE}, validation=0.1),
     },
 }
@@ -56,13 +57,11 @@ def run(lab: Lab, name: str) -> None:
     lab.write(*sections)
     if name != "stanford":
         return
-    # The page is rewritten after each fold, since all five take many hours.
-    folds: dict[str, list[Result]] = {network: [] for network in RECIPES[name]}
-    for fold in range(1, lab.folds + 1):
-        split = lab.sets.split(name, fold)
-        for network, recipe in RECIPES[name].items():
-            folds[network].append(lab.run(split, Row(network, recipe)))
-        lab.write(*sections, f"## Cross-validation: {fold} of 5 folds", _fold_table(folds))
+    # The cheapest network goes first, and the page is rewritten after each fold, since all take many hours.
+    folds = {result.row.name: [result] for result in results if result.row.name in RECIPES[name]}
+    for network, fold in product(folds, range(2, lab.folds + 1)):
+        folds[network].append(lab.run(lab.sets.split(name, fold), Row(network, RECIPES[name][network])))
+        lab.write(*sections, "## Cross-validation", _fold_table(folds))
 
 
 def rows(name: str) -> list[Row]:
@@ -81,9 +80,10 @@ def _fold_table(folds: Mapping[str, Sequence[Result]]) -> str:
     lines = [
         [
             network,
+            f"{len(results)} of 5",
             *(mean_and_spread([score(each.scores[0]) for each in results]) for score in HEADLINE.values()),
             ", ".join(f"{100 * each.scores[0].pixel_accuracy:.1f}" for each in results),
         ]
         for network, results in folds.items()
     ]
-    return markdown(["method", *HEADLINE, "pixel, by fold"], lines)
+    return markdown(["method", "folds", *HEADLINE, "pixel, by fold"], lines)

@@ -41,7 +41,9 @@ def score_table(split: Split, results: Sequence[Result], further: Columns | None
         for name in ("class", "IoU"):
             columns[f"{name} of {listed}"] = _scaled(HEADLINE[name], float(occurring / listed))
     if any(len(result.scores) > 1 for result in results):
-        note += f" ± is the standard deviation over {max(len(each.scores) for each in results)} seeds."
+        note += (
+            f" ± is the standard deviation over {max(len(each.scores) for each in results)} heads on one CNN."
+        )
     rows = [
         [
             result.row.name,

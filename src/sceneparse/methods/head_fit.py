@@ -54,6 +54,9 @@ def fit_head(
     job.run.optimise(
         "Training the head", allowance, head, draw, loss_of, Recipe("muon", 0.003, settings.decay)
     )
+    # A new tensor, so that the checkpoint keeps the bias as it was trained.
+    bias = head.get_parameter("categorizer.layer.bias")
+    bias.data = bias.data + job.tensor(np.log(job.examples.class_weights(settings.prior_shift)))
 
 
 def head_loss(

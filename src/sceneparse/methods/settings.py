@@ -51,6 +51,9 @@ class HierarchicalSettings(Settings):
     dropout: float = 0.2
     # The head's weight decay.
     decay: float = 0.1
+    # Once the head is trained, its odds are multiplied by frequency^−prior_shift. Unlike `balance`, this
+    # still helps a rare class when the head gets all of its training examples right.
+    prior_shift: float = 0.0
     pure_nodes: bool = False
     # Drop as many leaves' labels as there are pure nodes: the control experiment of section 4.1.1.
     equal_labels: bool = False
@@ -123,7 +126,7 @@ METHODS: dict[str, Settings] = {
     "plain-nn": HierarchicalSettings(head="plain"),
     "rcpn": HierarchicalSettings(),
     "pn-rcpn": HierarchicalSettings(pure_nodes=True),
-    "tm-rcpn": HierarchicalSettings(pure_nodes=True, node_smoothing=0.5, decode="mrf"),
+    "tm-rcpn": HierarchicalSettings(pure_nodes=True, node_smoothing=0.8, decode="mrf"),
     "cnn1": RecurrentSettings(layout="cnn1", instances=1),
     "rcnn2": RecurrentSettings(layout="rcnn2", instances=2),
     "rcnn3": RecurrentSettings(layout="rcnn3", instances=3),
@@ -132,6 +135,7 @@ METHODS: dict[str, Settings] = {
 _RANGES = {
     "balance": (0, 1),
     "earlier_weight": (0, 1),
+    "prior_shift": (0, 2),
     "dropout": (0, 0.9),
     "node_smoothing": (0, 0.9),
     "feature_area": (0, 1e6),

@@ -11,12 +11,14 @@ def centred(images: Tensor) -> Tensor:
 
 
 def even_planes(planes: Tensor) -> Tensor:
-    """Add a plane of zeros to an odd number: bfloat16 kernels take channels in pairs."""
-    return F.pad(planes, (0, 0, 0, 0, 0, 1)) if not torch.jit.is_tracing() and planes.shape[1] % 2 else planes
+    """Add a plane of zeros to an odd number: bfloat16 kernels take channels in pairs, or just three."""
+    if torch.jit.is_tracing() or planes.shape[1] % 2 == 0 or planes.shape[1] == 3:
+        return planes
+    return F.pad(planes, (0, 0, 0, 0, 0, 1))
 
 
 def convolve(planes: Tensor, layer: nn.Conv2d, *, stride: int = 1, dilation: int = 1) -> Tensor:
-    """Apply `layer` unpadded to an even number of planes, giving an even number.
+    """Apply `layer` unpadded, giving an even number of planes.
 
     Planes that the input lacks count as zeros, and a spare output plane is all zeros.
     """

@@ -5,7 +5,7 @@ from functools import cache
 import torch
 
 from sceneparse.errors import SceneParseError
-from sceneparse.runtime.hardware import describe_cpu
+from sceneparse.hardware import describe_cpu
 
 CPU = torch.device("cpu")
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Iterable, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-from sceneparse.runtime.hardware import usable_cores
+from sceneparse.hardware import usable_cores
 from sceneparse.runtime.threads import pooling
 
 _Item = TypeVar("_Item")

@@ -9,7 +9,7 @@ from contextvars import copy_context
 from functools import cache
 from typing import TypeVar
 
-from sceneparse.runtime.hardware import usable_cores
+from sceneparse.hardware import usable_cores
 
 _Result = TypeVar("_Result")
 

@@ -57,6 +57,10 @@ class Run:
         self.progress = progress
         self.device = choose_device()
         self.team = current_team()
+        if self.device.type == "cuda" and self.team.local_size > torch.cuda.device_count():
+            raise SceneParseError(
+                f"training needs a GPU for each process; give --nproc-per-node {torch.cuda.device_count()}"
+            )
         self._checkpoint = checkpoint
         self._state: dict[str, Any] = {"elapsed": 0.0, "stages": {}, "choices": {}}
         # Missing, or damaged by a power cut: either way the run starts afresh.
