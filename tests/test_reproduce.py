@@ -1,6 +1,7 @@
 """Every experiment's quick form: on made-up folders in the published layouts, and on the real data."""
 
 import re
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -86,6 +87,8 @@ def test_the_bundled_lists_cut_the_real_data_as_its_own_do(benchmark_data, tmp_p
     (tmp_path / "stanford").symlink_to(benchmark_data / "stanford")
     bundled, own = (BenchmarkSets(root).split("stanford") for root in (tmp_path, benchmark_data))
     assert (sorted(bundled.train.names), bundled.test.names) == (sorted(own.train.names), own.test.names)
+    assert own.is_standard
+    assert not replace(own, test=own.train).is_standard
 
 
 def test_data_without_a_test_part_is_refused(tmp_path):

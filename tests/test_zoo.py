@@ -7,7 +7,14 @@ from scenes import scene
 import sceneparse
 from sceneparse import zoo
 
-NAMES = ["outdoor", "stanford-fast", "stanford-pn-rcpn", "stanford-rcnn3"]
+NAMES = [
+    "outdoor",
+    "siftflow-pn-rcpn",
+    "siftflow-rcnn3",
+    "stanford-fast",
+    "stanford-pn-rcpn",
+    "stanford-rcnn3",
+]
 
 
 def test_the_bundled_models_stay_small():

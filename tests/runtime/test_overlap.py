@@ -15,7 +15,7 @@ def eight_cores(monkeypatch):
         monkeypatch.setattr(module, "usable_cores", lambda: 8)
 
 
-@pytest.mark.parametrize(("pixels", "most_ahead"), [(1, 16), (10**9, 1)])
+@pytest.mark.parametrize(("pixels", "most_ahead"), [(1, 18), (10**9, 1)])
 def test_few_items_are_under_way_at_once(pixels, most_ahead):
     drawn = []
     items = (drawn.append(number) or number for number in range(100))

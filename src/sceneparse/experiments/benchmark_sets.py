@@ -19,6 +19,13 @@ class Split:
     train: Dataset
     test: Dataset
 
+    @property
+    def is_standard(self) -> bool:
+        """Whether it tests on the very images that the bundled models were kept from."""
+        lists = (_OUR_LISTS / f"{self.name}-{part}.txt" for part in ("test", "fold1"))
+        names = set(self.test.names)
+        return any(path.is_file() and set(path.read_text().split()) == names for path in lists)
+
 
 class BenchmarkSets:
     def __init__(self, root: Path, *, classes: Any = None, quick: bool = False) -> None:

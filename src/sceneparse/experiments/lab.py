@@ -47,6 +47,7 @@ class Row:
     published: str = ""
     seeds: int = 1
     options: Mapping[str, Any] = field(default_factory=dict)  # for `predict`
+    bundled: str = ""  # a model that stands in for the recipe, where the split is the one it was trained for
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,10 @@ class Lab:
 
     def run(self, split: Split, row: Row) -> Result:
         seeds = range(min(row.seeds, 2) if self.sets.quick else row.seeds)
-        parsers = [self.model(split, replace(row.recipe, seed=row.recipe.seed + seed)) for seed in seeds]
+        if row.bundled and split.is_standard:
+            parsers = [sceneparse.load(row.bundled)]
+        else:
+            parsers = [self.model(split, replace(row.recipe, seed=row.recipe.seed + seed)) for seed in seeds]
         return Result(row, parsers, [self._scores(split, parser, row.options) for parser in parsers])
 
     def model(self, split: Split, recipe: Recipe) -> sceneparse.Parser:

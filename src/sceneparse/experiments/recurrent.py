@@ -17,7 +17,7 @@ RECIPES: Mapping[str, Mapping[str, Recipe]] = {
     },
     "siftflow": {
         "CNN1": Recipe("cnn1", 7000, {"balance": 0.25, "first_width": 50}),
-        "rCNN2": Recipe("rcnn2", 4000, {"balance": 0.25, **_LATE}),
+        "rCNN2": Recipe("rcnn2", 3000, {"balance": 0.25, **_LATE}),
         "rCNN3": Recipe("rcnn3", 6000, {"balance": 0.25, **_LATE}, validation=0.1),
     },
 }

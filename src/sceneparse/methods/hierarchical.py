@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 
 import numpy as np
+from PIL import Image
 
 from sceneparse.errors import SceneParseError
 from sceneparse.methods.estimate import Estimate, ForestScores, softmax
@@ -106,8 +107,8 @@ class HierarchicalPredictor:
 
     @stage("superpixels")
     def _regions(self, image: np.ndarray) -> tuple[np.ndarray, RegionGraph]:
-        step = self._settings.superpixel_step
-        image = resize_image(image, (-(-image.shape[0] // step), -(-image.shape[1] // step)))
+        if self._settings.superpixel_step > 1:
+            image = np.array(Image.fromarray(image).reduce(self._settings.superpixel_step))
         superpixels = find_superpixels(image, self._settings.superpixels, self._settings.superpixel_method)
         return superpixels, region_graph(image, superpixels)
 

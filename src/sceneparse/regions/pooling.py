@@ -1,5 +1,7 @@
 """Mean features per superpixel, without ever scaling the feature grid up to the image."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from sceneparse.kernels import kernel
@@ -17,6 +19,7 @@ def pool(grid: np.ndarray, superpixels: np.ndarray, areas: np.ndarray) -> np.nda
     return sums
 
 
+@lru_cache
 def _taps(cells: int, pixels: int) -> tuple[np.ndarray, np.ndarray]:
     """For each pixel along an axis: the cell before it, and the weight on the cell after."""
     position = np.clip((np.arange(pixels) + 0.5) * (cells / pixels) - 0.5, 0, cells - 1)

@@ -7,6 +7,7 @@ index for being negative.
 """
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -42,6 +43,7 @@ def _grid_shape(height: int, width: int, count: int) -> tuple[int, int]:
     return min(((rows, math.ceil(count / rows)) for rows in choices), key=math.prod)
 
 
+@lru_cache
 def _lay_out(pixels: int, cells: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Divide one axis into cells.
 

@@ -19,8 +19,11 @@ def overlapped(
     work: Callable[[_Item], _Result], items: Iterable[_Item], pixels: Callable[[_Item], int] = lambda _: 0
 ) -> Generator[_Result, None, None]:
     """Like `map`. Only a few items are under way at a time, and a huge one alone. Close it when done."""
-    threads = min(usable_cores(), _MOST_THREADS, len(items) if isinstance(items, Sized) else _MOST_THREADS)
-    if threads < 2:
+    # One more than the cores, to fill the gaps while another waits for the GIL or the disk.
+    threads = min(
+        usable_cores() + 1, _MOST_THREADS, len(items) if isinstance(items, Sized) else _MOST_THREADS
+    )
+    if min(threads, usable_cores()) < 2:
         yield from map(work, items)
         return
     pool = ThreadPoolExecutor(threads)
