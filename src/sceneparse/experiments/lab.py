@@ -80,7 +80,7 @@ class Lab:
         path = self.model_file(split, recipe)
         if not path.exists():
             earlier = self.model(split, recipe.start_from) if recipe.start_from else None
-            Progress(quiet=self._quiet).say(f"\n{path.stem}")
+            Progress(quiet=self._quiet).say(f"Making {path.name}")
             sceneparse.train(
                 split.train,
                 recipe.method,
