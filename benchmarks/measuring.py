@@ -1,5 +1,6 @@
 """Clocks and memory gauges that every benchmark shares. Memory is read from Linux's /proc."""
 
+import ctypes
 import os
 import re
 import resource
@@ -41,6 +42,7 @@ def command(*arguments: object, **environment: str) -> Cost:
 
 
 def call(work: Callable[[], object]) -> Cost:
+    ctypes.CDLL(None).malloc_trim(0)  # or memory that earlier work freed would hide this call's
     Path("/proc/self/clear_refs").write_text("5")  # the peak starts again from the present size
     before = _peak(Path("/proc/self/status").read_text())
     started, used = time.perf_counter(), _processor_seconds(resource.RUSAGE_SELF)

@@ -1,5 +1,6 @@
 """Every method's training and prediction, through the API and through the command."""
 
+import os
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -42,6 +43,7 @@ def run(scratch: Path, everything: bool) -> Iterator[str]:
 
 def _through_the_api(method: str, load: Workload, scratch: Path) -> tuple[str, str, str]:
     folder, image, made = load.folder(scratch, _IMAGES), load.example(_IMAGES)[0], []
+    os.environ["SCENEPARSE_CACHE"] = str(scratch / f"{method} cache")  # heads would share features
     training = call(lambda: made.append(sceneparse.train(folder, method, steps=_STEPS, quiet=True)))
     predict, parses = partial(made[0].predict, image), []
     first = call(predict)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from sceneparse.parser import Parser
 
 # Python takes about this long to start, and to shut down with PyTorch loaded.
-_PROCESS_SECONDS = 1.0
+_PROCESS_SECONDS = 1.5
 
 
 def train(
