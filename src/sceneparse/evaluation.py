@@ -66,20 +66,22 @@ def evaluate(
         raise SceneParseError(
             f"{dataset.source}: no image has a labelled pixel, so there is nothing to score"
         )
-    current_team().check_same(digest(dataset.digests, parser.fingerprint(options)), "data, models or options")
+    team = current_team()
+    if team.size > 1:  # a fingerprint reads every weight
+        team.check_same(digest(dataset.digests, parser.fingerprint(options)), "data, models or options")
 
     count = len(parser.classes)
     total, accuracies = np.zeros((count, count), np.int64), np.full(len(dataset), np.nan)
     timings: list[dict[str, float]] = []
     started = time.perf_counter()
     with progress.bar("Evaluating") as show, closing(_score_images(parser, dataset, options, timings)) as own:
-        for done, (index, confusion) in enumerate(current_team().merged(own), 1):
+        for done, (index, confusion) in enumerate(team.merged(own), 1):
             total += confusion
             if confusion.any():
                 accuracies[index] = confusion.trace() / confusion.sum()
             show(done / len(dataset), time.perf_counter() - started)
     # The first image also pays for loading the compiled kernels.
-    timings = current_team().leaders(timings[1:] or timings)
+    timings = team.leaders(timings[1:] or timings)
     seconds = {name: float(np.mean([each.get(name, 0) for each in timings])) for name in timings[0]}
     per_image = seconds.pop(_WHOLE)
     return Evaluation(

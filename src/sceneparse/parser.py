@@ -89,10 +89,8 @@ class Parser:
 
     def fingerprint(self, options: Mapping[str, Any]) -> str:
         """A name that changes with anything that changes what `predict` gives with these options."""
-        model, given = (
-            self.model,
-            {name: value for name, value in sorted(options.items()) if value is not None},
-        )
+        model = self.model
+        given = {name: value for name, value in sorted(options.items()) if value is not None}
         weights = (model.weights[name] for name in sorted(model.weights))
         return digest(model.method, model.settings, model.classes, given, *weights)
 

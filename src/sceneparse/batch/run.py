@@ -49,7 +49,7 @@ def predict_files(
     What an earlier run made from the same file, model and options is kept. A bad file does not stop the
     rest; it is in the summary's `failures`.
     """
-    options = {name: value for name, value in sorted(options.items()) if value is not None}
+    options = {name: value for name, value in options.items() if value is not None}
     recipe = parser.fingerprint(options)[:16]
     run = _Run(parser, options, extras or Extras(), Ledger(Path(out), recipe), Progress(quiet=quiet))
     found = find_inputs(map(Path, inputs), run.fail)
@@ -140,8 +140,8 @@ class _Run:
             return
         self.summary.labelled += 1
         self.summary.resumed += outcome.resumed
-        for frame, counts in enumerate(outcome.counts):
-            if areas:
+        if areas:
+            for frame, counts in enumerate(outcome.counts):
                 areas.add(each.file_name, counts, frame if each.is_video else None)
         if coco and outcome.polygons:
             coco.add(each.file_name, outcome.size, outcome.polygons)
