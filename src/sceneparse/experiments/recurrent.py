@@ -7,6 +7,7 @@ from sceneparse.experiments.figures import label_panel
 from sceneparse.experiments.lab import Lab, Recipe, Result, Row
 from sceneparse.experiments.pretrained import pretrained_rows
 from sceneparse.experiments.tables import HEADLINE, markdown, mean_and_spread, score_table, time_table
+from sceneparse.methods.settings import settings_for
 
 _LATE = {"earlier_weight": 0.3}
 RECIPES: Mapping[str, Mapping[str, Recipe]] = {
@@ -21,7 +22,6 @@ RECIPES: Mapping[str, Mapping[str, Recipe]] = {
         "rCNN3": Recipe("rcnn3", 6000, {"balance": 0.25, **_LATE}, validation=0.1),
     },
 }
-_INSTANCES = {"CNN1": 1, "rCNN2": 2, "rCNN3": 3}
 _PUBLISHED = {
     "stanford": {
         "CNN1": "79.4 / 69.5; 15 s",
@@ -67,9 +67,8 @@ def run(lab: Lab, name: str) -> None:
 def rows(name: str) -> list[Row]:
     variants = []
     for network, recipe in RECIPES[name].items():
-        variants += [
-            (f"{network}, instance {n}", recipe, {"instances": n}) for n in range(1, _INSTANCES[network])
-        ]
+        instances = vars(settings_for(recipe.method, recipe.settings))["instances"]
+        variants += [(f"{network}, instance {n}", recipe, {"instances": n}) for n in range(1, instances)]
         variants.append((network, recipe, {}))
     if name == "stanford":
         variants += [(f"rCNN3, 1/{n} resolution", RECIPES[name]["rCNN3"], {"stride": n}) for n in (2, 4, 8)]
