@@ -12,10 +12,10 @@ from public_data import open_split
 
 import sceneparse
 from sceneparse.cli.tables import headline
-from sceneparse.methods.hierarchical import HierarchicalPredictor
-from sceneparse.methods.predictors import runtime_for
-from sceneparse.metrics import Scores, confusion_matrix
+from sceneparse.methods.hierarchical.predict import HierarchicalPredictor
+from sceneparse.model.runtimes import runtime_for
 from sceneparse.regions.enlargement import enlarge_labels
+from sceneparse.training.scores import Scores, confusion_matrix
 
 
 def main(file: str, data: str) -> None:
@@ -29,9 +29,9 @@ def main(file: str, data: str) -> None:
     confusions = np.zeros((len(variants), classes, classes), np.int64)
     for index in range(len(test)):
         image = test.image(index)
-        description = predictors[0].describe(image)
+        regions = predictors[0].region_features(image)
         for confusion, predictor in zip(confusions, predictors, strict=True):
-            labels = enlarge_labels(predictor.label(image, description, "vote").labels, image)
+            labels = enlarge_labels(predictor.label(image, regions, "vote").labels, image)
             confusion += confusion_matrix(test.labels(index), labels, classes)
     for variant, confusion in zip(variants, confusions, strict=True):
         scores = headline(Scores(parser.classes, confusion).headline())

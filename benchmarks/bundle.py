@@ -10,8 +10,8 @@ from pathlib import Path
 from public_data import open_split
 
 import sceneparse
-from sceneparse import zoo
-from sceneparse.store import write_model
+from sceneparse.model import bundled
+from sceneparse.model.file import write_model
 
 TERMS = {
     "stanford": "Stanford Background (Gould, Fulton and Koller, 2009) states no licence.",
@@ -25,7 +25,9 @@ def main(file: str, name: str, data: str) -> None:
     scores = sceneparse.evaluate(parser, open_split(data, "test"))
     terms = TERMS[data] + PRETRAINED * (parser.method == "fast")
     record = parser.model.training | {"test": {"split": f"{data}-test", **scores.headline()}, "terms": terms}
-    write_model(replace(parser.model, training=record), Path(zoo.__file__).with_name(f"{name}.safetensors"))
+    write_model(
+        replace(parser.model, training=record), Path(bundled.__file__).with_name(f"{name}.safetensors")
+    )
     print(name, scores)
 
 

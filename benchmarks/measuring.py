@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from sceneparse.hardware import usable_cores
+from sceneparse.parallel.cores import usable_cores
 
 # The child reports its own peak. Its ru_maxrss would start from this process's.
 _REPORTING = (

@@ -10,7 +10,7 @@ from workloads import Workload, workloads
 
 import sceneparse
 from sceneparse.experiments.tables import markdown
-from sceneparse.methods.settings import METHODS
+from sceneparse.methods.catalogue import METHODS
 
 # Too few to learn anything, but they reach every stage.
 _IMAGES, _STEPS = 4, 3

@@ -13,12 +13,12 @@ from public_data import open_split
 from workloads import SIZES, Workload
 
 import sceneparse
+from sceneparse.api.report import report_on
 from sceneparse.batch import Extras, predict_files
+from sceneparse.core.scaling import resize_image
 from sceneparse.experiments.tables import markdown
 from sceneparse.outputs.masks import write_mask
-from sceneparse.outputs.report import write_report
 from sceneparse.outputs.video import ENCODER_OPTIONS
-from sceneparse.scaling import resize_image
 
 _MODEL = "stanford-fast"
 _EXTRAS = ("confidence", "explain", "areas", "labelme", "coco")
@@ -54,7 +54,7 @@ def _report(scratch: Path) -> list[str]:
     parser, test = sceneparse.load(_MODEL), open_split("stanford", "test")
     scores = sceneparse.evaluate(parser, test)
     works = {
-        "report": lambda: write_report(Path(tempfile.mkdtemp(dir=scratch), "report.html"), parser, scores),
+        "report": lambda: report_on(parser, scores, Path(tempfile.mkdtemp(dir=scratch), "report.html")),
         "scores": lambda: sceneparse.evaluate(parser, test),
     }
     report, scoring = in_turns(works, rounds=1).values()
@@ -70,7 +70,7 @@ def _large_photo(scratch: Path) -> list[str]:
     parser = sceneparse.load(_MODEL)
 
     def label() -> None:
-        write_mask(mask, parser.predict(source).positions, parser.classes)
+        write_mask(mask, parser.predict(source).class_indices, parser.classes)
 
     label()
     labels = Image.open(mask).copy()

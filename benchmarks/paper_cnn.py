@@ -19,10 +19,10 @@ from workloads import Workload
 
 import sceneparse
 from sceneparse.experiments.tables import markdown
-from sceneparse.methods.networks import torch_runtime
-from sceneparse.methods.predictors import predictor_on, stored_network
+from sceneparse.methods.pipelines import predictor_on
+from sceneparse.model.runtimes import stored_network
 from sceneparse.runtime.device import CPU
-from sceneparse.runtime.pytorch import TorchRuntime
+from sceneparse.runtime.pytorch import TorchRuntime, torch_runtime
 
 _INSTRUCTIONS = {
     "all that this processor has": {},

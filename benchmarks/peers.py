@@ -20,15 +20,15 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from torchvision.models.segmentation.lraspp import LRASPPHead
 
-from sceneparse.methods.settings import METHODS
-from sceneparse.metrics import Scores, confusion_matrix
-from sceneparse.nets.depthwise import speed_up_depthwise
-from sceneparse.progress import Progress
+from sceneparse.core.progress import Progress
+from sceneparse.methods.catalogue import METHODS
+from sceneparse.nets.optimised.depthwise import speed_up_depthwise
 from sceneparse.runtime.device import mixed_precision
 from sceneparse.training.examples import Examples
-from sceneparse.training.loop import Allowance, Run
 from sceneparse.training.losses import pixel_loss
-from sceneparse.training.optimizers import Recipe
+from sceneparse.training.optimizers import OptimizerSettings
+from sceneparse.training.scores import Scores, confusion_matrix
+from sceneparse.training.trainer import StageBudget, Trainer
 
 PEERS = ("lraspp", "fpn", "unet")
 
@@ -78,7 +78,7 @@ class Peer(nn.Module):
 
 def train_and_score(name: str, data: str, seconds: float) -> Scores:
     examples, test = Examples(open_split(data, "train"), 10**7), open_split(data, "test")
-    classes, class_weights = len(test.classes), examples.class_weights(METHODS["fast"].balance)
+    classes, class_weights = len(test.classes), examples.class_weights(METHODS["fast"].training.balance)
     torch.manual_seed(0)
     peer = Peer(name, classes).to(memory_format=torch.channels_last)
 
@@ -86,21 +86,23 @@ def train_and_score(name: str, data: str, seconds: float) -> Scores:
 
     def loss_of(batch: tuple[np.ndarray, np.ndarray]) -> Tensor:
         images, labels = batch
-        return pixel_loss(peer(torch.as_tensor(images, device=run.device)), labels, class_weights)
+        return pixel_loss(peer(torch.as_tensor(images, device=trainer.device)), labels, class_weights)
 
     with tempfile.TemporaryDirectory() as folder:
-        run = Run(
+        trainer = Trainer(
             Path(folder, "run.pt"),
             seed=0,
             seconds=seconds,
             started=time.monotonic(),
             progress=Progress(quiet=True),
         )
-        run.optimise(name, Allowance(1, 1), peer, draw, loss_of, Recipe("adamw", 1e-3, decay=0.01))
+        trainer.optimise(
+            name, StageBudget(1, 1), peer, draw, loss_of, OptimizerSettings("adamw", 1e-3, decay=0.01)
+        )
 
     confusion = np.zeros((classes, classes), np.int64)
-    with torch.inference_mode(), mixed_precision(run.device):
+    with torch.inference_mode(), mixed_precision(trainer.device):
         for index in range(len(test)):
-            scores = peer(torch.tensor(test.image(index), device=run.device)[None])
+            scores = peer(torch.tensor(test.image(index), device=trainer.device)[None])
             confusion += confusion_matrix(test.labels(index), scores[0].argmax(0).cpu().numpy(), classes)
     return Scores(test.classes, confusion)

@@ -14,11 +14,11 @@ from public_data import open_split
 from skimage.segmentation import felzenszwalb
 
 import sceneparse
-from sceneparse.classes import UNLABELLED
+from sceneparse.core.classes import UNLABELLED
 from sceneparse.data import Dataset
 from sceneparse.experiments.benchmark_sets import spread
 from sceneparse.experiments.tables import markdown
-from sceneparse.metrics import count_pairs
+from sceneparse.training.scores import count_pairs
 
 Segmenter = Callable[[np.ndarray], np.ndarray]
 

@@ -22,7 +22,7 @@ from public_data import open_split, root
 
 import sceneparse
 from sceneparse.experiments.tables import markdown
-from sceneparse.hardware import usable_cores
+from sceneparse.parallel.cores import usable_cores
 
 RESULTS = Path(__file__).with_suffix(".json")
 PLOT = Path(__file__).parents[1] / "docs" / "accuracy.svg"

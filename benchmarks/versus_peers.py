@@ -20,7 +20,7 @@ from skimage.segmentation import felzenszwalb
 
 import sceneparse
 from sceneparse.experiments.tables import markdown
-from sceneparse.hardware import usable_cores
+from sceneparse.parallel.cores import usable_cores
 
 Labeller = Callable[[np.ndarray], object]
 

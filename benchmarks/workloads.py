@@ -9,8 +9,8 @@ import numpy as np
 from PIL import Image
 from public_data import open_split
 
-from sceneparse.classes import UNLABELLED
-from sceneparse.scaling import resize_image, resize_nearest
+from sceneparse.core.classes import UNLABELLED
+from sceneparse.core.scaling import resize_image, resize_nearest
 
 SIZES = ((256, 256), (400, 1024), (1080, 1920))
 CLASSES = (8, 33, 150)

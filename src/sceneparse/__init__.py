@@ -5,15 +5,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from sceneparse.classes import SceneClass
-    from sceneparse.errors import SceneParseError
-    from sceneparse.evaluation import Evaluation, evaluate
-    from sceneparse.exporting import export
-    from sceneparse.fitting import train
-    from sceneparse.oversegmentation import superpixels
-    from sceneparse.parse import Parse
-    from sceneparse.parser import Parser, load
-    from sceneparse.team import distributed
+    from sceneparse.api.evaluate import Evaluation, evaluate
+    from sceneparse.api.export import export
+    from sceneparse.api.superpixels import superpixels
+    from sceneparse.api.train import train
+    from sceneparse.core.classes import SceneClass
+    from sceneparse.core.errors import SceneParseError
+    from sceneparse.model.parse import Parse
+    from sceneparse.model.parser import Parser, load
+    from sceneparse.parallel.torchrun import distributed
 
 # Both libraries read these on import. ONNX Runtime would otherwise start an uploader that no call can stop.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -21,17 +21,17 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 # Loaded on first use, so that a command imports only what it needs.
 _HOMES = {
-    "Evaluation": "evaluation",
-    "Parse": "parse",
-    "Parser": "parser",
-    "SceneClass": "classes",
-    "SceneParseError": "errors",
-    "distributed": "team",
-    "evaluate": "evaluation",
-    "export": "exporting",
-    "load": "parser",
-    "superpixels": "oversegmentation",
-    "train": "fitting",
+    "Evaluation": "api.evaluate",
+    "Parse": "model.parse",
+    "Parser": "model.parser",
+    "SceneClass": "core.classes",
+    "SceneParseError": "core.errors",
+    "distributed": "parallel.torchrun",
+    "evaluate": "api.evaluate",
+    "export": "api.export",
+    "load": "model.parser",
+    "superpixels": "api.superpixels",
+    "train": "api.train",
 }
 __all__ = [
     "Evaluation",

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from sceneparse.core.errors import SceneParseError
 from sceneparse.data import open_dataset
-from sceneparse.errors import SceneParseError
 
 HEIGHT, WIDTH = 12, 16
 RED, GREEN, BLUE, BLACK = (200, 0, 0), (0, 200, 0), (0, 0, 200), (0, 0, 0)

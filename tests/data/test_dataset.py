@@ -5,10 +5,10 @@ import pytest
 from data.made_up import BLUE, RED, band_names, bands, folder, legend, noted, photo, refusal, write
 from PIL import Image
 
-from sceneparse.classes import SceneClass
+from sceneparse.core.classes import SceneClass
+from sceneparse.core.errors import SceneParseError
 from sceneparse.data import open_dataset, scan
-from sceneparse.data.colors import fill_colors
-from sceneparse.errors import SceneParseError
+from sceneparse.data.labels.colors import fill_colors
 
 MODEL = (SceneClass(5, "Road", RED), SceneClass(2, "SKY", BLUE), SceneClass(9, "car", (1, 2, 3)))
 

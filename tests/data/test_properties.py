@@ -12,10 +12,10 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
+from sceneparse.core.errors import SceneParseError
 from sceneparse.data import open_dataset, survey_dataset
-from sceneparse.data.class_files import read_class_rows
-from sceneparse.data.layouts.coco_shapes import draw_segmentation
-from sceneparse.errors import SceneParseError
+from sceneparse.data.formats.coco_shapes import draw_segmentation
+from sceneparse.data.labels.class_files import read_class_rows
 
 quick = settings(max_examples=60, deadline=None, derandomize=True, database=None)
 SHAPES = array_shapes(min_dims=2, max_dims=2, max_side=9)

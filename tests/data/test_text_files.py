@@ -3,9 +3,9 @@
 import pytest
 from data.made_up import bands, noted, photo, refusal, write
 
+from sceneparse.core.errors import SceneParseError
 from sceneparse.data import open_dataset
-from sceneparse.data.class_files import read_class_rows
-from sceneparse.errors import SceneParseError
+from sceneparse.data.labels.class_files import read_class_rows
 
 NAMES = [("sky", None, None), ("café table", None, None)]
 IDS = [("sky", 3, None), ("café table", 7, None)]

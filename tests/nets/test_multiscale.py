@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch.nn import functional as F
 
-from sceneparse.nets.int8 import Int8Conv
 from sceneparse.nets.multiscale import MultiScaleCNN
-from sceneparse.nets.toom_cook import ToomCookConv
+from sceneparse.nets.optimised.int8 import Int8Conv
+from sceneparse.nets.optimised.toom_cook import ToomCookConv
 from sceneparse.runtime.device import has_fast_integers
 
 

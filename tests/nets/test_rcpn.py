@@ -4,7 +4,7 @@ import torch
 from random_regions import leaves_under, random_regions
 from torch import nn
 
-from sceneparse.methods.head_fit import enhance
+from sceneparse.methods.hierarchical.fit_head import enhance
 from sceneparse.nets.rcpn import Combiner, Decombiner
 from sceneparse.regions.forest import grow_forest
 

@@ -6,9 +6,9 @@ import torch
 from torch import nn
 from torch.nn import functional as F
 
-from sceneparse.methods import recurrent
-from sceneparse.methods.networks import build_network
-from sceneparse.methods.settings import settings_for
+from sceneparse.methods.catalogue import settings_for
+from sceneparse.methods.pipelines import build_network
+from sceneparse.methods.recurrent import predict as recurrent
 from sceneparse.nets.layouts import LAYOUTS
 from sceneparse.runtime.pytorch import TorchRuntime
 
@@ -24,7 +24,7 @@ def no_gradients():
 
 def narrow(method):
     torch.manual_seed(0)
-    settings = settings_for(method, {"first_width": 3, "second_width": 5})
+    settings = settings_for(method, {"first_width": 3, "second_width": 5}).model
     network = build_network(settings, CLASSES)
     for conv in network["labeller"].cnn.convs:
         nn.init.kaiming_normal_(conv.weight)

@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
-from outputs.fakes import CLASSES, COLORS, rings
+from fakes import CLASSES, COLORS, rings
 from PIL import Image
 
 from sceneparse import SceneClass
 from sceneparse.outputs import overlays
 from sceneparse.outputs.lettering import legend
-from sceneparse.outputs.masks import read_positions, write_mask
+from sceneparse.outputs.masks import read_class_indices, write_mask
 
 
 @pytest.mark.parametrize(("ids", "mode"), [((0, 1, 2), "P"), ((255, 0, 7), "P"), ((1, 300, 65535), "I;16")])
@@ -19,13 +19,13 @@ def test_a_mask_holds_the_ids(tmp_path, ids, mode):
         assert mask.mode == mode
         assert np.array_equal(mask, np.array(ids)[rings()])
         assert mode != "P" or np.array_equal(mask.convert("RGB"), COLORS[rings()])
-    assert np.array_equal(read_positions(tmp_path / "mask.png", classes), rings())
+    assert np.array_equal(read_class_indices(tmp_path / "mask.png", classes), rings())
 
 
 def test_an_overlay_is_tinted_and_outlined_and_its_legend_has_the_classes_in_it():
-    positions = np.zeros((20, 200), np.uint8)
-    positions[10:] = 2
-    picture = np.asarray(overlays.overlay(np.full((20, 200, 3), 200, np.uint8), positions, CLASSES))
+    class_indices = np.zeros((20, 200), np.uint8)
+    class_indices[10:] = 2
+    picture = np.asarray(overlays.overlay(np.full((20, 200, 3), 200, np.uint8), class_indices, CLASSES))
     assert picture[[0, 9, 10, 19], 5].tolist() == [
         [155, 180, 215],
         [110, 160, 230],

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from outputs.fakes import CLASSES, COLORS, fake_parser, rings
+from fakes import CLASSES, COLORS, fake_parser, rings
 from PIL import Image
 
 from sceneparse import SceneClass
@@ -36,8 +36,12 @@ def test_a_frame_has_four_corners_and_a_hole():
     labels = np.zeros((5, 6), np.uint8)
     labels[1:4, 2:5] = 1
     frame, middle = find_polygons(labels)
-    assert (frame.position, frame.outer.tolist()) == (0, [[0, 0], [6, 0], [6, 5], [0, 5]])
-    assert (middle.position, middle.outer.tolist(), middle.holes) == (1, [[2, 1], [5, 1], [5, 4], [2, 4]], [])
+    assert (frame.class_index, frame.outer.tolist()) == (0, [[0, 0], [6, 0], [6, 5], [0, 5]])
+    assert (middle.class_index, middle.outer.tolist(), middle.holes) == (
+        1,
+        [[2, 1], [5, 1], [5, 4], [2, 4]],
+        [],
+    )
     assert [ring_area(hole) for hole in frame.holes] == [-9]
 
 

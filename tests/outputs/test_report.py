@@ -6,12 +6,11 @@ import shutil
 import subprocess
 
 import pytest
-from outputs.fakes import CLASSES, COLORS, fake_parser, rings
+from fakes import CLASSES, COLORS, fake_parser, rings
 from scenes import write_folder
 
 from sceneparse import SceneClass, SceneParseError, evaluate
-from sceneparse.outputs.curves import curve_svg
-from sceneparse.outputs.report import write_report
+from sceneparse.api.report import report_on
 
 BALL = "<b>ball</b>&" + "w" * 80
 WORST = "&lt;worst"
@@ -43,12 +42,13 @@ def report(tmp_path):
     data = write_folder(tmp_path / "data", examples, [each.name for each in classes])
     for part in ("images", "masks"):
         (data / part / "scene1.png").rename(data / part / f"{WORST}.png")
-    stages = [{"name": "Training", "steps": 2, "curve": [[0, 2.0], [1, 0.5]]}]
+    stages = [{"name": "Training", "steps": 2}]
     parser = fake_parser(classes, training={"class_pixels": [60, 38, 2], "stages": stages})
     scores = evaluate(parser, data)
 
-    def write(name="report.html"):
-        write_report(tmp_path / name, parser, scores)
+    def write(name="report.html", curve=([0, 2.0], [1, 0.5])):
+        stages[0]["curve"] = curve
+        report_on(parser, scores, tmp_path / name)
         return (tmp_path / name).read_text("utf-8")
 
     return write
@@ -74,9 +74,9 @@ def test_only_an_earlier_report_is_replaced(report, tmp_path):
         report("mine.html")
 
 
-def test_curves_with_little_to_draw():
-    assert curve_svg([]) == curve_svg([[1, float("nan")]]) == ""
-    assert 'points="40.0,148.0"' in curve_svg([[3, 0]])
+def test_curves_with_little_to_draw(report):
+    assert "<svg" not in report(curve=[]) + report(curve=[[1, float("nan")]])
+    assert 'points="40.0,148.0 "' in report(curve=[[3, 0]])
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on PATH")

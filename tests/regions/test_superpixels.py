@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from numba.extending import is_jitted
 from scipy import ndimage
 
-from sceneparse.errors import SceneParseError
+from sceneparse.core.errors import SceneParseError
 from sceneparse.regions import connectivity, disjoint_sets, ers, slic
 from sceneparse.regions.superpixels import METHODS, find_superpixels
 

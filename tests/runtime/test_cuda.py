@@ -6,10 +6,10 @@ import torch
 from scenes import NAMES, scene, scenes
 
 import sceneparse
-from sceneparse import zoo
+from sceneparse.model import bundled
+from sceneparse.parallel.overlap import overlapped
 from sceneparse.runtime import device
 from sceneparse.runtime.batching import Batcher
-from sceneparse.runtime.overlap import overlapped
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA GPU")
 IMAGES = [scene(seed, (96, 128))[0] for seed in range(12)]
@@ -23,7 +23,7 @@ def agreement(one, other):
 
 
 @needs_gpu
-@pytest.mark.parametrize("name", zoo.bundled())
+@pytest.mark.parametrize("name", bundled.files())
 def test_the_gpu_agrees_with_the_cpu(name):
     assert agreement(sceneparse.load(name, device="cpu"), sceneparse.load(name, device="cuda")) > 0.97
 

@@ -9,15 +9,15 @@ from typing import Any
 from PIL import Image
 
 from sceneparse.batch.layout import Extras, Input
-from sceneparse.batch.ledger import Ledger
-from sceneparse.data.images import open_image
-from sceneparse.errors import SceneParseError
+from sceneparse.batch.manifest import Manifest
+from sceneparse.core.errors import SceneParseError
+from sceneparse.core.scaling import Size
+from sceneparse.data.images.reading import open_image
+from sceneparse.model.parser import Parser
 from sceneparse.outputs.areas import count_pixels
 from sceneparse.outputs.labelme import write_labelme
-from sceneparse.outputs.masks import read_positions, write_mask
+from sceneparse.outputs.masks import read_class_indices, write_mask
 from sceneparse.outputs.polygons import TOLERANCE, Polygon, find_polygons
-from sceneparse.parser import Parser
-from sceneparse.scaling import Size
 
 
 @dataclass(frozen=True)
@@ -31,26 +31,28 @@ class Labelled:
 
 
 def label_photo(
-    photo: Input, parser: Parser, options: dict[str, Any], extras: Extras, ledger: Ledger
+    photo: Input, parser: Parser, options: dict[str, Any], extras: Extras, manifest: Manifest
 ) -> Labelled:
     files = photo.results(extras)
-    missing = [kind for kind, file in files.items() if not ledger.is_current(file, photo)]
+    missing = [kind for kind, file in files.items() if not manifest.is_current(file, photo)]
     if not (missing or extras.areas or extras.coco):
         return Labelled(resumed=True)
     parse = parser.predict(photo.path, **options) if missing else None
-    positions = parse.positions if parse else read_positions(ledger.folder / files["mask"], parser.classes)
+    class_indices = (
+        parse.class_indices if parse else read_class_indices(manifest.folder / files["mask"], parser.classes)
+    )
 
     polygons = []
     if extras.coco or "labelme" in missing:
         # Detail finer than half of what the model sees is not worth a point to drag.
-        zoom = max(positions.shape) / max(parser.working_size(positions.shape, options.get("tile")))
-        polygons = find_polygons(positions, max(TOLERANCE, zoom / 2))
+        zoom = max(class_indices.shape) / max(parser.working_size(class_indices.shape, options.get("tile")))
+        polygons = find_polygons(class_indices, max(TOLERANCE, zoom / 2))
 
     def write(kind: str, path: Path) -> None:
         assert parse
         match kind:
             case "mask":
-                write_mask(path, positions, parser.classes)
+                write_mask(path, class_indices, parser.classes)
             case "overlay":
                 parse.overlay().save(path, quality=90)
             case "explanation":
@@ -59,7 +61,7 @@ def label_photo(
                 Image.fromarray(parse.confidence).save(path, compress_level=1)
             case "labelme":
                 write_labelme(
-                    path, polygons, parser.classes, PurePosixPath(photo.file_name).name, positions.shape
+                    path, polygons, parser.classes, PurePosixPath(photo.file_name).name, class_indices.shape
                 )
             case _:
                 shutil.copyfile(photo.path, path)
@@ -67,15 +69,15 @@ def label_photo(
     for kind in missing:
         if (
             kind == "labelme photo"
-            and files["labelme"] in ledger.edited
-            and (ledger.folder / files[kind]).exists()
+            and files["labelme"] in manifest.edited
+            and (manifest.folder / files[kind]).exists()
         ):
-            ledger.vouch_for(files[kind])  # the corrections belong to the photo that is there
+            manifest.vouch_for(files[kind])  # the corrections belong to the photo that is there
             continue
-        with ledger.writing(files[kind], photo) as path:
+        with manifest.writing(files[kind], photo) as path:
             write(kind, path)
-    counts = [count_pixels(positions, parser.classes)] if extras.areas else []
-    return Labelled(not missing, positions.shape, counts, polygons if extras.coco else None)
+    counts = [count_pixels(class_indices, parser.classes)] if extras.areas else []
+    return Labelled(not missing, class_indices.shape, counts, polygons if extras.coco else None)
 
 
 def pixels_in(photo: Input) -> int:

@@ -13,19 +13,19 @@ import numpy as np
 
 from sceneparse.batch.inputs import find_inputs, name_apart
 from sceneparse.batch.layout import AREAS, CLASSES, COCO, Extras, Input
-from sceneparse.batch.ledger import Ledger
+from sceneparse.batch.manifest import Manifest
 from sceneparse.batch.photos import Labelled, label_photo, pixels_in
-from sceneparse.data.findings import count, some
+from sceneparse.core.errors import SceneParseError, require
+from sceneparse.core.hashing import digest
+from sceneparse.core.progress import Progress
+from sceneparse.core.text import count, some
 from sceneparse.data.folders import find_images
-from sceneparse.errors import SceneParseError, require
-from sceneparse.hashing import digest
+from sceneparse.model.parser import Parser
 from sceneparse.outputs.areas import AreaTable
 from sceneparse.outputs.coco import CocoFile
 from sceneparse.outputs.masks import write_classes
-from sceneparse.parser import Parser
-from sceneparse.progress import Progress
-from sceneparse.runtime.overlap import overlapped
-from sceneparse.team import Team, current_team
+from sceneparse.parallel.overlap import overlapped
+from sceneparse.parallel.process_group import ProcessGroup, current_group
 
 
 @dataclass
@@ -50,11 +50,12 @@ def predict_files(
     rest; it is in the summary's `failures`.
     """
     options = {name: value for name, value in options.items() if value is not None}
-    recipe = parser.fingerprint(options)[:16]
-    run = _Run(parser, options, extras or Extras(), Ledger(Path(out), recipe), Progress(quiet=quiet))
+    fingerprint = parser.fingerprint(options)[:16]
+    progress = current_group().progress(quiet=quiet)
+    run = _FolderRun(parser, options, extras or Extras(), Manifest(Path(out), fingerprint), progress)
     found = find_inputs(map(Path, inputs), run.fail)
-    run.team.check_same(
-        digest(recipe, extras, [each.file_name for each in found]), "files, models or options"
+    run.group.check_same(
+        digest(fingerprint, extras, [each.file_name for each in found]), "files, models or options"
     )
     if found:
         run.label(found)
@@ -62,18 +63,18 @@ def predict_files(
 
 
 @dataclass
-class _Run:
+class _FolderRun:
     parser: Parser
     options: dict[str, Any]
     extras: Extras
-    ledger: Ledger
+    manifest: Manifest
     progress: Progress
     summary: Summary = field(default_factory=Summary)
-    team: Team = field(default_factory=current_team)
+    group: ProcessGroup = field(default_factory=current_group)
     _handled: int = 0  # files, good or bad
 
     def label(self, found: Sequence[Input]) -> None:
-        inputs = name_apart(found, self.ledger.earlier_inputs())
+        inputs = name_apart(found, self.manifest.earlier_inputs())
         self._check_destination(inputs)
         if self.options:  # a wrong one is said once, and not for every file
             self.parser.predict(np.zeros((8, 8, 3), np.uint8), **self.options)
@@ -82,11 +83,11 @@ class _Run:
                 self.progress.say(
                     f"{after.path}: another file has the name {before.name}, so this is {after.name}"
                 )
-        self.team.gather(None)  # nobody writes while another still checks the folder
+        self.group.gather(None)  # nobody writes while another still checks the folder
 
-        classes, extras, leads = self.parser.classes, self.extras, self.team.leads
+        classes, extras, leads = self.parser.classes, self.extras, self.group.leads
         if leads:
-            with self.ledger.writing(CLASSES) as path:
+            with self.manifest.writing(CLASSES) as path:
                 write_classes(path, classes)
         started = time.monotonic()
         with ExitStack() as stack:
@@ -102,10 +103,10 @@ class _Run:
 
             photos, videos = ([each for each in inputs if each.is_video == kind] for kind in (False, True))
             own_photos = stack.enter_context(
-                closing(overlapped(self._attempt, self.team.share(photos), pixels_in))
+                closing(overlapped(self._attempt, self.group.share(photos), pixels_in))
             )
-            own_videos = (self._attempt(video, show) for video in self.team.share(videos))
-            outcomes = chain(self.team.merged(own_photos), self.team.merged(own_videos, at_once=1))
+            own_videos = (self._attempt(video, show) for video in self.group.share(videos))
+            outcomes = chain(self.group.merged(own_photos), self.group.merged(own_videos, at_once=1))
             for each, outcome in zip(photos + videos, outcomes, strict=True):
                 self._record(each, outcome, areas, coco)
                 show()
@@ -121,15 +122,15 @@ class _Run:
         """Label one file, or return what is wrong with it."""
         try:
             if not each.is_video:
-                return label_photo(each, self.parser, self.options, self.extras, self.ledger)
+                return label_photo(each, self.parser, self.options, self.extras, self.manifest)
             require("av", extra="video", purpose=f"{each.path}: video")
             from sceneparse.batch.videos import label_video
 
-            return label_video(each, self.parser, self.options, self.extras, self.ledger, show)
+            return label_video(each, self.parser, self.options, self.extras, self.manifest, show)
         except SceneParseError as error:
             return str(error)
         except OSError as error:
-            return f"{each.path}: cannot be finished into {self.ledger.folder} ({error.strerror or error})"
+            return f"{each.path}: cannot be finished into {self.manifest.folder} ({error.strerror or error})"
 
     def _record(
         self, each: Input, outcome: Labelled | str, areas: AreaTable | None, coco: CocoFile | None
@@ -148,14 +149,14 @@ class _Run:
 
     @contextmanager
     def _text(self, file: str) -> Iterator[TextIO]:
-        with self.ledger.writing(file) as path, path.open("w", -1, "utf-8", "replace", "") as text:
+        with self.manifest.writing(file) as path, path.open("w", -1, "utf-8", "replace", "") as text:
             yield text
 
     def _check_destination(self, inputs: Sequence[Input]) -> None:
-        out = self.ledger.folder
+        out = self.manifest.folder
         if out.exists() and not out.is_dir():
             raise SceneParseError(f"{out}: is a file; give --out a folder")
-        if self.ledger.is_empty and (out / "masks").is_dir() and find_images(out / "masks"):
+        if self.manifest.is_empty and (out / "masks").is_dir() and find_images(out / "masks"):
             raise SceneParseError(
                 f"{out / 'masks'}: holds masks that are not earlier predictions; choose another --out"
             )
@@ -166,11 +167,11 @@ class _Run:
                 raise SceneParseError(
                     f"{out / file}: is an input, and would be replaced; choose another --out"
                 )
-            self.ledger.check_free(file)
+            self.manifest.check_free(file)
 
     def _say_what_was_left(self) -> None:
-        out = self.ledger.folder
-        left = self.team.gather((self.ledger.edited, set(self.ledger.stale())))
+        out = self.manifest.folder
+        left = self.group.gather((self.manifest.edited, set(self.manifest.stale())))
         if edited := sorted(file for files, _ in left for file in files):
             self.progress.say(
                 f"Kept {count(len(edited), 'file')} in {out} that you have changed: {some(edited, 3)}"

@@ -10,15 +10,15 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 
 from sceneparse.batch.layout import Extras, Input
-from sceneparse.batch.ledger import Ledger
+from sceneparse.batch.manifest import Manifest
 from sceneparse.batch.photos import Labelled
-from sceneparse.errors import SceneParseError
+from sceneparse.core.errors import SceneParseError
+from sceneparse.model.parser import Parser
 from sceneparse.outputs.areas import count_pixels
 from sceneparse.outputs.masks import write_mask
 from sceneparse.outputs.overlays import tint
 from sceneparse.outputs.video import OverlayVideo
-from sceneparse.parser import Parser
-from sceneparse.runtime.overlap import overlapped
+from sceneparse.parallel.overlap import overlapped
 
 
 class _Frame(NamedTuple):
@@ -33,25 +33,25 @@ def label_video(
     parser: Parser,
     options: dict[str, Any],
     extras: Extras,
-    ledger: Ledger,
+    manifest: Manifest,
     show: Callable[[float], None],
 ) -> Labelled:
     """`show` is told the fraction done."""
     files = video.results(extras)
     # The overlay is finished last, so it vouches for the frames.
     variant = "frames" * extras.frames
-    if not extras.areas and all(ledger.is_current(file, video, variant) for file in files.values()):
+    if not extras.areas and all(manifest.is_current(file, video, variant) for file in files.values()):
         return Labelled(resumed=True)
     areas = []
 
     def label(frame: _Frame) -> tuple[_Frame, list[int], list[int]]:
         """Tint the frame, and return it with the classes in it and their areas."""
-        positions = parser.predict(frame.pixels, **options).positions
+        class_indices = parser.predict(frame.pixels, **options).class_indices
         if extras.frames:
-            with ledger.writing(video.frame(frame.number), video, variant) as path:
-                write_mask(path, positions, parser.classes)
-        counts = count_pixels(positions, parser.classes) if extras.areas else []
-        return frame, tint(frame.pixels, positions, parser.classes), counts
+            with manifest.writing(video.frame(frame.number), video, variant) as path:
+                write_mask(path, class_indices, parser.classes)
+        counts = count_pixels(class_indices, parser.classes) if extras.areas else []
+        return frame, tint(frame.pixels, class_indices, parser.classes), counts
 
     try:
         # Opened here, since FFmpeg would take a name with a colon for an address.
@@ -62,7 +62,7 @@ def label_video(
                 raise SceneParseError(f"{video.path}: has no video frames in it")
             seconds = (source.duration or 0) / av.time_base
             with (
-                ledger.writing(files["overlay"], video, variant) as path,
+                manifest.writing(files["overlay"], video, variant) as path,
                 av.open(str(path.absolute()), "w") as target,
                 closing(overlapped(label, chain([first], frames), lambda f: f.pixels.size // 3)) as labelled,
             ):

@@ -4,6 +4,7 @@ import io
 import logging
 import sys
 import time
+import warnings
 from contextlib import nullcontext, redirect_stdout
 
 # `--time` bounds the whole command, so its clock starts before anything heavy is imported.
@@ -14,14 +15,16 @@ _SHARED_COMMANDS = {"train", "predict", "evaluate"}
 
 def main() -> None:
     from sceneparse.cli.app import app
-    from sceneparse.errors import SceneParseError
-    from sceneparse.team import distributed, follows
+    from sceneparse.core.errors import SceneParseError
+    from sceneparse.parallel.torchrun import distributed, follows
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a class's name may not fit a pipe's encoding
     if not (log := logging.getLogger("sceneparse")).handlers:
         log.addHandler(logging.StreamHandler())
         log.setLevel(logging.INFO)
+    # Pillow warns of an image that we are about to refuse, and one message is enough.
+    warnings.filterwarnings("ignore", "Image size .* could be decompression bomb")
     try:
         shared = not _SHARED_COMMANDS.isdisjoint(sys.argv[1:2])
         if follows() and not shared:

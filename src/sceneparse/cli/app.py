@@ -1,5 +1,7 @@
 """The list of commands. Each imports the library only when it runs, which keeps --help quick."""
 
+from typing import Annotated
+
 import typer
 
 from sceneparse.cli.check import check
@@ -17,5 +19,25 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"sceneparse {version('sceneparse')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit."),
+    ] = False,
+) -> None:
+    pass
+
+
 for command in (predict, train, evaluate, check, models, export, reproduce):
     app.command()(command)

@@ -10,11 +10,11 @@ from rich.table import Table
 from rich.text import Text
 
 from sceneparse.cli.data_options import ClassesOption, DataArgument, OutsideOption
-from sceneparse.printable import printable
+from sceneparse.core.text import printable
 
 if TYPE_CHECKING:
     from sceneparse.data import Survey
-    from sceneparse.data.findings import Finding
+    from sceneparse.data.checks.findings import Finding
 
 _SHEET_IMAGES = 24
 _NOTE_SUBJECTS = 10
@@ -37,8 +37,8 @@ def check(
     show_all: Annotated[bool, typer.Option("--all", help="Name every file that a note concerns.")] = False,
 ) -> None:
     """Say how a data set is read, and list everything that is wrong with it."""
+    from sceneparse.core.text import count
     from sceneparse.data import survey_dataset
-    from sceneparse.data.findings import count
     from sceneparse.outputs.contact_sheet import check_sheet_path
 
     if sheet:
@@ -99,10 +99,10 @@ def _class_table(survey: "Survey", *, swatches: bool) -> Table:
     for heading in ("images", *parts):
         table.add_column(Text(heading), justify="right", overflow="fold")
     totals = [(part.pixel_counts.sum(axis=0), int(part.sizes.prod(axis=1).sum())) for part in parts.values()]
-    for position, scene_class in enumerate(whole.classes):
+    for class_index, scene_class in enumerate(whole.classes):
         color = f"#{bytes(scene_class.color).hex()}"
-        images = f"{(whole.pixel_counts[:, position] > 0).sum():,}"
-        shares = [_share(counts[position], total) for counts, total in totals]
+        images = f"{(whole.pixel_counts[:, class_index] > 0).sum():,}"
+        shares = [_share(counts[class_index], total) for counts, total in totals]
         swatch = Text.assemble(("██ " if swatches else "", color), color)
         table.add_row(str(scene_class.id), Text(scene_class.name), swatch, images, *shares)
     table.add_row("", "(unlabelled)", "", "", *(_share(total - c.sum(), total) for c, total in totals))

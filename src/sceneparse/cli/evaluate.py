@@ -6,15 +6,15 @@ from typing import Annotated
 
 from typer import Option, echo
 
-from sceneparse import zoo
 from sceneparse.cli.data_options import ClassesOption, DataArgument, OutsideOption, SplitOption
 from sceneparse.cli.model_options import Decode, Device, Instances, ModelName, Stride
 from sceneparse.cli.tables import headline, percent, print_table
+from sceneparse.model import bundled
 
 
 def evaluate(
     data: DataArgument,
-    model: ModelName = zoo.DEFAULT,
+    model: ModelName = bundled.DEFAULT,
     split: SplitOption = None,
     classes: ClassesOption = None,
     outside: OutsideOption = None,
@@ -33,17 +33,19 @@ def evaluate(
     device: Device = None,
 ) -> None:
     """Score a model on labelled images."""
-    from sceneparse import evaluation, metrics, parser
-    from sceneparse.outputs.report import check_report_path, write_report
-    from sceneparse.team import current_team
+    import sceneparse
+    from sceneparse.api.report import report_on
+    from sceneparse.outputs.report import check_report_path
+    from sceneparse.parallel.process_group import current_group
+    from sceneparse.training.scores import indices_of
 
     if report:
         check_report_path(report)
-    loaded = parser.load(model, device=device)
+    loaded = sceneparse.load(model, device=device)
     names = group.split(",") if group else []
-    metrics.class_positions(loaded.classes, names)  # a misspelt name fails now, not after the work
+    indices_of(loaded.classes, names)  # a misspelt name fails now, not after the work
     options = {"decode": decode, "stride": stride, "instances": instances}
-    scores = evaluation.evaluate(
+    scores = sceneparse.evaluate(
         loaded, data, split=split, classes=classes, outside=outside, quiet=False, **options
     )
     summary = scores.as_dict(names)
@@ -66,6 +68,6 @@ def evaluate(
             echo(f"Mean IoU of {group}: {percent(summary['group_iou'])}")
         stages = ", ".join(f"{name} {1000 * seconds:.1f}" for name, seconds in scores.stage_seconds.items())
         echo(f"Time per image: {1000 * scores.seconds_per_image:.1f} ms ({stages})")
-    if report and current_team().leads:
-        write_report(report, loaded, scores, **options)
+    if report and current_group().leads:
+        report_on(loaded, scores, report, **options)
         echo(f"Wrote {report}", err=True)

@@ -12,7 +12,7 @@ def export(
     image: Annotated[Path | None, Option(metavar="FILE", help="Check the graphs on this photo too.")] = None,
 ) -> None:
     """Write a model's ONNX graphs, its classes and a page on how to run them."""
-    from sceneparse import exporting, parser
+    import sceneparse
 
-    agreement = exporting.export(parser.load(model), out, images=[image] if image else [])
+    agreement = sceneparse.export(sceneparse.load(model), out, images=[image] if image else [])
     echo(f"Wrote {out}. Its graphs give the model's own label at {agreement:.2%} of the pixels checked.")

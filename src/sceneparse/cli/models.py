@@ -4,9 +4,9 @@ from typing import Annotated
 
 from typer import Argument, echo
 
-from sceneparse import zoo
 from sceneparse.cli.tables import headline
-from sceneparse.printable import printable
+from sceneparse.core.text import printable
+from sceneparse.model import bundled
 
 
 def models(
@@ -15,12 +15,12 @@ def models(
     ] = None,
 ) -> None:
     """Describe the bundled models, or model files."""
-    from sceneparse.store import read_model
+    from sceneparse.model.file import read_model
 
-    for name in names or zoo.bundled():
-        model = read_model(zoo.locate(name))
+    for name in names or bundled.files():
+        model = read_model(bundled.locate(name))
         record = model.training
-        echo(f"{name}{' (the default)' * (name == zoo.DEFAULT)}")
+        echo(f"{name}{' (the default)' * (name == bundled.DEFAULT)}")
         echo(f"  method:   {model.method}")
         echo(f"  classes:  {printable(', '.join(each.name for each in model.classes))}")
         echo(f"  trained:  on {record['images']} images of {record['data']}, {record['hardware']}")

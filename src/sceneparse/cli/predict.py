@@ -5,14 +5,14 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option, echo
 
-from sceneparse import zoo
 from sceneparse.cli.interruption import resumable
 from sceneparse.cli.model_options import Decode, Device, Instances, ModelName, Stride
+from sceneparse.model import bundled
 
 
 def predict(
     inputs: Annotated[list[Path], Argument(metavar="INPUT...", help="Images, videos, or folders of them.")],
-    model: ModelName = zoo.DEFAULT,
+    model: ModelName = bundled.DEFAULT,
     out: Annotated[Path, Option(metavar="DIR", help="Where the results go.")] = Path("predictions"),
     confidence: Annotated[bool, Option("--confidence", help="Also write how sure each pixel is.")] = False,
     explain: Annotated[
@@ -31,14 +31,14 @@ def predict(
     device: Device = None,
 ) -> None:
     """Label images and videos: write masks, overlays and classes.json."""
-    from sceneparse import batch, parser
-    from sceneparse.data.findings import count
-    from sceneparse.team import current_team
+    from sceneparse import batch, load
+    from sceneparse.core.text import count
+    from sceneparse.parallel.process_group import current_group
 
     extras = batch.Extras(confidence, explain, areas, labelme, coco, frames)
     options = {"tile": tile, "decode": decode, "stride": stride, "instances": instances}
     with resumable():
-        loaded = parser.load(model, device=device)
+        loaded = load(model, device=device)
         summary = batch.predict_files(loaded, inputs, out, extras, quiet=False, **options)
     if summary.labelled:
         notes = [f"{summary.resumed:,} already done"] * bool(summary.resumed)
@@ -47,5 +47,5 @@ def predict(
             f"Labelled {count(summary.labelled, 'file')} into {out}" + f" ({', '.join(notes)})" * bool(notes)
         )
     # torchrun stops the leader, perhaps before it has spoken, as soon as another process fails.
-    if summary.failures and current_team().leads:
+    if summary.failures and current_group().leads:
         raise Exit(1)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from sceneparse.printable import printable
+from sceneparse.core.text import printable
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], *, text_columns: int) -> None:

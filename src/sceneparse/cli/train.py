@@ -12,11 +12,11 @@ from sceneparse.cli import STARTED
 from sceneparse.cli.data_options import ClassesOption, DataArgument, OutsideOption, SplitOption
 from sceneparse.cli.interruption import resumable
 from sceneparse.cli.tables import headline
-from sceneparse.errors import SceneParseError
-from sceneparse.methods.settings import METHODS
+from sceneparse.core.errors import SceneParseError
+from sceneparse.methods.catalogue import METHODS
 
 if TYPE_CHECKING:
-    from sceneparse.parser import Parser
+    from sceneparse.model.parser import Parser
 
 # Python takes about this long to start, and to shut down with PyTorch loaded.
 _PROCESS_SECONDS = 1.5
@@ -52,7 +52,7 @@ def train(
     ] = None,
 ) -> None:
     """Train a model on labelled images."""
-    from sceneparse import fitting
+    import sceneparse
 
     _check_destination(out, overwrite)
     named = {"balance": balance, "tile": tile, "backbone": backbone}
@@ -69,7 +69,7 @@ def train(
         echo(f"Saved {path}")
 
     with resumable():
-        fitting.train(
+        sceneparse.train(
             data,
             method,
             split=split,

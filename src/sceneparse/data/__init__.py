@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from sceneparse.data.folders import IMAGE_SUFFIXES, find_images
-from sceneparse.data.images import read_image
+from sceneparse.data.images.reading import read_image
 
 if TYPE_CHECKING:
     from sceneparse.data.opening import Dataset, Survey, open_dataset, survey_dataset

@@ -7,12 +7,12 @@ from typing import Literal
 
 import numpy as np
 
-from sceneparse.classes import UNLABELLED, SceneClass
-from sceneparse.data.findings import some
-from sceneparse.data.images import read_image_file, to_rgb
+from sceneparse.core.classes import UNLABELLED, SceneClass
+from sceneparse.core.errors import SceneParseError
+from sceneparse.core.text import some
+from sceneparse.data.images.reading import read_image_file, to_rgb
 from sceneparse.data.scan import Scan, digest_of
 from sceneparse.data.source import name_key
-from sceneparse.errors import SceneParseError
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,7 +22,7 @@ class Dataset:
     source: str
     classes: tuple[SceneClass, ...]
     scans: Sequence[Scan]
-    tables: Sequence[np.ndarray]  # for each item, the class position of each of its mask's values
+    tables: Sequence[np.ndarray]  # for each item, the class index of each of its mask's values
     known_by: Literal["name", "id", "color"] = "name"  # what the user gave to tell the classes apart
     white_level: int | None = None
     validation: "Dataset | None" = None
@@ -42,7 +42,7 @@ class Dataset:
         return read_image_file(item.image, item.content() if item.content else None, self.white_level)
 
     def labels(self, index: int) -> np.ndarray:
-        """H×W uint8 positions in `classes`; 255 is unlabelled."""
+        """H×W uint8 indices into `classes`; 255 is unlabelled."""
         scan = self.scans[index]
         runs = scan.read_runs()
         return self.tables[index][runs.codes].repeat(runs.lengths).reshape(scan.photo.size)
@@ -88,16 +88,16 @@ class Dataset:
         return replace(self, white_level=level, validation=validation)
 
     def with_classes(self, model_classes: Sequence[SceneClass]) -> "Dataset":
-        """The same labels, as positions in a model's classes. Every class with pixels must be one of them."""
-        theirs = {self._identity(c): position for position, c in enumerate(model_classes)}
+        """The same labels, as indices into a model's classes. Every class with pixels must be one of them."""
+        theirs = {self._identity(c): class_index for class_index, c in enumerate(model_classes)}
         if self.known_by == "id" and len(model_classes) > 2:
             theirs.setdefault(255, UNLABELLED)  # a few masks of only 0 and 255 looked binary, and are not
         moves = np.full(UNLABELLED + 1, UNLABELLED, np.uint8)
         missing = []
-        for position, scene_class in enumerate(self.classes):
+        for class_index, scene_class in enumerate(self.classes):
             if (identity := self._identity(scene_class)) in theirs:
-                moves[position] = theirs[identity]
-            elif self.pixel_counts[:, position].any():
+                moves[class_index] = theirs[identity]
+            elif self.pixel_counts[:, class_index].any():
                 missing.append(scene_class)
         if missing:
             lacks, has = some(map(self._describe, missing)), some(map(self._describe, model_classes), 12)

@@ -6,19 +6,21 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, cast, get_args
 
-from sceneparse.data import checks, duplicates
-from sceneparse.data.class_files import find_class_file, read_class_rows
+from sceneparse.core.errors import SceneParseError
+from sceneparse.core.text import some
+from sceneparse.data.checks import duplicates
+from sceneparse.data.checks import labels as checks
+from sceneparse.data.checks.findings import Findings
 from sceneparse.data.dataset import Dataset
-from sceneparse.data.depth import white_level_for
-from sceneparse.data.findings import Findings, some
 from sceneparse.data.folders import Tree
-from sceneparse.data.layouts import arrays, read_layout
-from sceneparse.data.legend import Legend, make_legend
+from sceneparse.data.formats import arrays, read_layout
+from sceneparse.data.images.depth import white_level_for
+from sceneparse.data.labels.class_files import find_class_file, read_class_rows
+from sceneparse.data.labels.legend import Legend, make_legend
 from sceneparse.data.scan import Depth, Scan, scan_items
 from sceneparse.data.source import ClassRow, Item, Outside, Source
 from sceneparse.data.splits import choose, group_by_split
-from sceneparse.data.text import Lines
-from sceneparse.errors import SceneParseError
+from sceneparse.data.text_files import Lines
 
 Data = str | os.PathLike[str] | Sequence[tuple[Any, Any]]
 
@@ -51,20 +53,20 @@ def open_dataset(
         if classes is not None or outside is not None:
             raise SceneParseError("this Dataset is already read: give classes and outside to open_dataset")
         return data if split is None else _listed(data, split)
-    job = _Job(data, classes, outside)
-    own = group_by_split(job.source.items)
+    reader = _Reader(data, classes, outside)
+    own = group_by_split(reader.source.items)
     if split is not None:
-        parts = {"the list": choose(job.source.items, job.source.bare, split, job.findings)}
+        parts = {"the list": choose(reader.source.items, reader.source.bare, split, reader.findings)}
     else:
-        parts = _parts_for(purpose, own, job.findings)
-        job.findings.note("no labels, so left out", job.source.bare)
-    job.findings.raise_problems()
-    survey = job.examine(parts, "use", training=purpose == "train")
+        parts = _parts_for(purpose, own, reader.findings)
+        reader.findings.note("no labels, so left out", reader.source.bare)
+    reader.findings.raise_problems()
+    survey = reader.examine(parts, "use", training=purpose == "train")
     survey.findings.raise_problems()
     main, *held = survey.parts.values()
     if "train" in parts:
         duplicates.check_unread_test(main.scans, own.get("test", []), survey.findings)
-    survey.findings.shorten_notes(job.folder)
+    survey.findings.shorten_notes(reader.folder)
     notes = [str(note) for note in survey.findings.notes]
     return replace(main, notes=notes, validation=held[0] if held and held[0].pixel_counts.any() else None)
 
@@ -73,17 +75,17 @@ def survey_dataset(
     data: Data, *, splits: Sequence[Lines] = (), classes: Lines | None = None, outside: str | None = None
 ) -> Survey:
     """Read every split, or these lists, and report every problem instead of raising the first."""
-    job = _Job(data, classes, outside)
+    reader = _Reader(data, classes, outside)
     parts = {}
     for number, split in enumerate(splits, 1):
         name = Path(split).stem if isinstance(split, str | os.PathLike) else ""
         name = name if name and name not in parts else f"list {number}"
-        parts[name] = choose(job.source.items, job.source.bare, split, job.findings)
+        parts[name] = choose(reader.source.items, reader.source.bare, split, reader.findings)
     if not splits:
-        parts = group_by_split(job.source.items)
-        job.findings.note("no labels, so left out", job.source.bare)
-    survey = job.examine(parts, "check", training=True)
-    survey.findings.shorten_notes(job.folder)
+        parts = group_by_split(reader.source.items)
+        reader.findings.note("no labels, so left out", reader.source.bare)
+    survey = reader.examine(parts, "check", training=True)
+    survey.findings.shorten_notes(reader.folder)
     return survey
 
 
@@ -106,7 +108,7 @@ def _parts_for(purpose: str, own: Mapping[str, list[Item]], findings: Findings) 
     return {"all": [item for part in own.values() for item in part]}
 
 
-class _Job:
+class _Reader:
     """A data set whose layout and class file are known, and whose files are not yet read."""
 
     def __init__(self, data: Data, classes: Lines | None, outside: str | None) -> None:
@@ -133,7 +135,7 @@ class _Job:
 
         deep = [scan.photo.brightest for scan in scans if scan.photo.brightest is not None]
         level = white_level_for(max(deep)) if deep else None
-        known_by = "name" if legend.named else legend.coding.by
+        known_by = "name" if legend.named else legend.encoding.by
         whole = Dataset(self.title, legend.classes, scans, list(map(legend.table, scans)), known_by, level)
         position = {scan.item: index for index, scan in enumerate(scans)}
         sets = {
@@ -148,7 +150,7 @@ class _Job:
             coverage.problems.clear()
         self.findings.extend(coverage)
 
-        facts = {"labels": legend.coding.description, "classes": self.rows_origin, **legend.decisions}
+        facts = {"labels": legend.encoding.description, "classes": self.rows_origin, **legend.decisions}
         if level:
             facts["16-bit images"] = f"{level} is white"
         return Survey(self.source.layout, facts, whole, sets, self.findings)

@@ -10,16 +10,17 @@ from typing import Literal
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
-from sceneparse.classes import Color
-from sceneparse.data.depth import brightest_of, deep_samples
-from sceneparse.data.findings import Findings, some
-from sceneparse.data.images import open_image, to_rgb, without_alpha
-from sceneparse.data.masks import Kind, Mask, Value
-from sceneparse.data.runs import Runs, encode_runs
+from sceneparse.core.classes import Color
+from sceneparse.core.errors import SceneParseError
+from sceneparse.core.text import some
+from sceneparse.data.checks.findings import Findings
+from sceneparse.data.images.depth import brightest_of, deep_samples
+from sceneparse.data.images.reading import open_image, to_rgb, without_alpha
+from sceneparse.data.labels.masks import Kind, Mask, Value
+from sceneparse.data.labels.run_lengths import RunLengths, encode_runs
 from sceneparse.data.source import Item
-from sceneparse.data.text import read_bytes
-from sceneparse.errors import SceneParseError
-from sceneparse.hardware import usable_cores
+from sceneparse.data.text_files import read_bytes
+from sceneparse.parallel.cores import usable_cores
 
 # Labels past this many bytes are read from their files again when they are asked for.
 KEPT_BYTES = 48 * 2**20
@@ -51,9 +52,9 @@ class Scan:
     between: tuple[int, ...]  # pixels of each value that look like a blend of their neighbours
     turned: bool  # whether the mask fitted only the photo as stored, and so takes its EXIF rotation
     digest: bytes
-    runs: Runs | None
+    runs: RunLengths | None
 
-    def read_runs(self) -> Runs:
+    def read_runs(self) -> RunLengths:
         if self.runs:
             return self.runs
         mask = self.item.read_labels(self.item.labels)
@@ -107,7 +108,7 @@ def _scan(item: Item, depth: Depth, blends: bool) -> Scan | list[SceneParseError
         photo, errors = None, [error]
     try:
         mask = item.read_labels(item.labels)
-        scan = _scan_mask(item, mask, photo or Photo(mask.pixels.shape, b""), blends)
+        scan = scan_mask(item, mask, photo or Photo(mask.pixels.shape, b""), blends)
     except SceneParseError as error:
         return [error] if [str(e) for e in errors] == [str(error)] else [*errors, error]
     return errors or scan
@@ -148,7 +149,7 @@ def _thumbnail(image: Image.Image) -> bytes:
     return grey.resize((THUMBNAIL_SIDE,) * 2, Image.Resampling.BILINEAR).tobytes()
 
 
-def _scan_mask(item: Item, mask: Mask, photo: Photo, blends: bool) -> Scan:
+def scan_mask(item: Item, mask: Mask, photo: Photo, blends: bool) -> Scan:
     pixels = mask.pixels
     turned = pixels.shape != photo.size and photo.orientation >= 5 and pixels.shape == photo.size[::-1]
     if turned:
@@ -182,7 +183,7 @@ def _scan_mask(item: Item, mask: Mask, photo: Photo, blends: bool) -> Scan:
     )
 
 
-def _digest(runs: Runs) -> bytes:
+def _digest(runs: RunLengths) -> bytes:
     return digest_of(runs.codes.tobytes() + runs.lengths.tobytes())
 
 

@@ -7,10 +7,10 @@ from typing import Literal
 
 import numpy as np
 
-from sceneparse.classes import Color
-from sceneparse.data.findings import Findings
+from sceneparse.core.classes import Color
+from sceneparse.data.checks.findings import Findings
 from sceneparse.data.folders import fold
-from sceneparse.data.masks import Mask, Value, read_mask
+from sceneparse.data.labels.masks import Mask, Value, read_mask
 
 # What pixels outside every shape are.
 Outside = Literal["background", "unlabelled"]

@@ -6,10 +6,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from sceneparse.data.findings import Findings, some
+from sceneparse.core.text import some
+from sceneparse.data.checks.findings import Findings
 from sceneparse.data.folders import IMAGE_SUFFIXES, fold, stem, suffix
 from sceneparse.data.source import Item
-from sceneparse.data.text import Lines, read_lines, split_cells
+from sceneparse.data.text_files import Lines, read_lines, split_cells
 
 SPLITS = ("train", "val", "test")
 SPLIT_WORDS = "training|train|validation|valid|val|testing|test"

@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from sceneparse.errors import SceneParseError, require
+from sceneparse.core.errors import SceneParseError, require
 
 # The module that runs each, and the data set that it runs on.
 EXPERIMENTS = {
@@ -44,9 +44,11 @@ def reproduce(
         raise SceneParseError(f"{name} brings its own classes; leave classes out")
     require("matplotlib", extra="train", purpose="reproduce")
     from sceneparse.experiments.benchmark_sets import BenchmarkSets
-    from sceneparse.experiments.lab import Lab
+    from sceneparse.experiments.runner import ExperimentRunner
 
     sets = BenchmarkSets(Path(data), classes=classes, quick=quick)
-    lab = Lab(experiment, sets, Path(out) / "quick" if quick else Path(out), folds=folds, quiet=quiet)
-    import_module(f"{__name__}.{module}").run(lab, name)
-    return lab.page
+    runner = ExperimentRunner(
+        experiment, sets, Path(out) / "quick" if quick else Path(out), folds=folds, quiet=quiet
+    )
+    import_module(f"{__name__}.{module}").run(runner, name)
+    return runner.page

@@ -8,9 +8,9 @@ import sceneparse
 from sceneparse.experiments.benchmark_sets import spread
 from sceneparse.experiments.figures import gradient_plot, label_panel
 from sceneparse.experiments.hierarchical import PROTOCOLS, SEEDS
-from sceneparse.experiments.lab import Lab, Recipe, Result, Row
+from sceneparse.experiments.runner import ExperimentRecipe, ExperimentRunner, Result, Row
 from sceneparse.experiments.tables import HEADLINE, markdown, score_table, time_table
-from sceneparse.metrics import count_pairs
+from sceneparse.training.scores import count_pairs
 
 Strengths = Mapping[str, np.ndarray]  # by module, at equal steps through training
 Claim = tuple[str, str, bool]  # the paper's, what was measured, and whether it holds
@@ -22,31 +22,31 @@ _PURE_SHARE, _ROUGHLY = 0.65, 0.05
 _PURITY_IMAGES = 40
 
 
-def run(lab: Lab, name: str) -> None:
-    protocol, split = PROTOCOLS[name], lab.sets.split(name)
+def run(runner: ExperimentRunner, name: str) -> None:
+    protocol, split = PROTOCOLS[name], runner.sets.split(name)
     rows = [
         Row("RCPN", protocol.head("rcpn"), protocol.published["RCPN"], SEEDS),
         Row("PN-RCPN, equal labels", protocol.head("pn-rcpn", equal_labels=True), "80.5 / 35.3", SEEDS),
         Row("PN-RCPN", protocol.head("pn-rcpn"), protocol.published["PN-RCPN"], SEEDS),
     ]
-    results = plain, equal, pure = [lab.run(split, row) for row in rows]
+    results = plain, equal, pure = [runner.run(split, row) for row in rows]
     strengths = {result.row.name: _strengths(result) for result in (plain, pure)}
     claims = [
         *gradient_claims(*strengths.values()),
         _gain_claim("With equal numbers of labels, PN-RCPN still beats RCPN", equal, plain),
-        *(_purity_claim(lab, each) for each in PROTOCOLS if each != "daimler" and lab.sets.has(each)),
+        *(_purity_claim(runner, each) for each in PROTOCOLS if each != "daimler" and runner.sets.has(each)),
     ]
     verdicts = [(claim, measured, "yes" if holds else "no") for claim, measured, holds in claims]
-    lab.write(
+    runner.write(
         "# The bypass error, on SIFT Flow",
         markdown(["claim", "measured", "holds"], verdicts),
         f"Early and late are the first and last {_PHASE:.0%} of training. Comparable is within a factor of "
         f"{_COMPARABLE:.0f}, and roughly within {100 * _ROUGHLY:.0f} points. "
         "A gain must exceed two standard errors.",
-        gradient_plot(lab.figure("gradients"), strengths),
+        gradient_plot(runner.figure("gradients"), strengths),
         score_table(split, results),
-        time_table(lab, split, results, protocol.published_times),
-        label_panel(lab.figure("labels"), split, results),
+        time_table(runner, split, results, protocol.published_times),
+        label_panel(runner.figure("labels"), split, results),
     )
 
 
@@ -106,10 +106,12 @@ def _gain_claim(claim: str, better: Result, worse: Result) -> Claim:
     return claim, ", ".join(measured), holds
 
 
-def _purity_claim(lab: Lab, name: str) -> Claim:
-    split = lab.sets.split(name)
+def _purity_claim(runner: ExperimentRunner, name: str) -> Claim:
+    split = runner.sets.split(name)
     # Trees are random whatever the weights, so an untrained model serves.
-    parser = lab.model(split, Recipe("rcpn", 1, {**PROTOCOLS[name].head_settings, "test_trees": 2}))
+    parser = runner.model(
+        split, ExperimentRecipe("rcpn", 1, {**PROTOCOLS[name].head_settings, "test_trees": 2})
+    )
     images = spread(split.train, _PURITY_IMAGES)
     share = np.mean(
         [pure_share(parser.predict(images.image(i)), images.labels(i)) for i in range(len(images))]

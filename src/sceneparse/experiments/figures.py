@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from sceneparse.core.files import replacing
 from sceneparse.experiments.benchmark_sets import Split, spread
-from sceneparse.experiments.lab import Result
-from sceneparse.files import replacing
+from sceneparse.experiments.runner import Result
 from sceneparse.outputs.overlays import palette
 
 _PHOTOS, _INCHES = 5, 2.2
@@ -23,7 +23,7 @@ def label_panel(path: Path, split: Split, results: Sequence[Result]) -> str:
     photos = [shown.image(index) for index in range(len(shown))]
     labels = {"truth": [shown.labels(index) for index in range(len(shown))]} | {
         result.row.name: [
-            result.parsers[0].predict(photo, **result.row.options).positions for photo in photos
+            result.parsers[0].predict(photo, **result.row.options).class_indices for photo in photos
         ]
         for result in results
     }
@@ -40,11 +40,11 @@ def label_panel(path: Path, split: Split, results: Sequence[Result]) -> str:
         for axes, picture in zip(line, pictures, strict=True):
             axes.imshow(picture, interpolation="nearest")
             axes.set(xticks=[], yticks=[])
-    seen = {int(position) for maps in labels.values() for each in maps for position in np.unique(each)}
+    seen = {int(class_index) for maps in labels.values() for each in maps for class_index in np.unique(each)}
     used = sorted(seen & set(range(len(classes))))
     legend = figure.legend(
-        [Patch(color=colors[position] / 255) for position in used],
-        [classes[position].name for position in used],
+        [Patch(color=colors[class_index] / 255) for class_index in used],
+        [classes[class_index].name for class_index in used],
         loc="outside right upper",
     )
     for text in legend.get_texts():

@@ -6,8 +6,8 @@ from typing import Any
 
 from sceneparse.experiments.benchmark_sets import Split
 from sceneparse.experiments.figures import label_panel
-from sceneparse.experiments.lab import Lab, Recipe, Row
 from sceneparse.experiments.pretrained import pretrained_rows
+from sceneparse.experiments.runner import ExperimentRecipe, ExperimentRunner, Row
 from sceneparse.experiments.tables import Columns, score_table, time_table
 
 SEEDS = 3
@@ -19,7 +19,7 @@ _REBALANCING_STEPS = 300
 @dataclass(frozen=True)
 class Protocol:
     title: str
-    cnn: Recipe
+    cnn: ExperimentRecipe
     head_steps: int
     # The class weighting of each group of rows, by the prefix of their names.
     balances: Mapping[str, float]
@@ -27,15 +27,15 @@ class Protocol:
     published_times: str
     head_settings: Mapping[str, Any] = field(default_factory=dict)
 
-    def head(self, method: str, group: str = "", **changes: Any) -> Recipe:
+    def head(self, method: str, group: str = "", **changes: Any) -> ExperimentRecipe:
         settings = {"balance": self.balances[group], **self.head_settings, **changes}
-        return Recipe(method, self.head_steps, settings, self.cnn)
+        return ExperimentRecipe(method, self.head_steps, settings, self.cnn)
 
 
 def _road_scenes(title: str) -> Protocol:
     return Protocol(
         title,
-        Recipe("multiscale-cnn", 3000, {"scales": 3, "balance": 0.25}),
+        ExperimentRecipe("multiscale-cnn", 3000, {"scales": 3, "balance": 0.25}),
         head_steps=1200,
         head_settings={"superpixels": 800, "train_trees": 2, "test_trees": 20},
         balances={"bal. ": 0.4},
@@ -56,7 +56,7 @@ _SMALL_IMAGE_TIMES = (
 PROTOCOLS = {
     "stanford": Protocol(
         "Stanford Background (Table 1), on our own split",
-        Recipe("multiscale-cnn", 10_000, validation=0.1),
+        ExperimentRecipe("multiscale-cnn", 10_000, validation=0.1),
         head_steps=2000,
         head_settings={"prior_shift": 0.7},
         balances={"": 0.25},
@@ -70,7 +70,7 @@ PROTOCOLS = {
     ),
     "siftflow": Protocol(
         "SIFT Flow (Table 2)",
-        Recipe("multiscale-cnn", 6500, {"scales": 3, "balance": 0.25}, validation=0.1),
+        ExperimentRecipe("multiscale-cnn", 6500, {"scales": 3, "balance": 0.25}, validation=0.1),
         head_steps=2000,
         head_settings={"train_trees": 4, "test_trees": 20},
         balances={"": 0.25, "bal. ": 0.8},
@@ -92,15 +92,15 @@ PROTOCOLS = {
 }
 
 
-def run(lab: Lab, name: str) -> None:
-    protocol, split = PROTOCOLS[name], lab.sets.split(name)
+def run(runner: ExperimentRunner, name: str) -> None:
+    protocol, split = PROTOCOLS[name], runner.sets.split(name)
     moving = _moving_column(split) if name in ("camvid", "daimler") else {}
-    results = [lab.run(split, row) for row in [*rows(protocol), *pretrained_rows(lab, name)]]
-    lab.write(
+    results = [runner.run(split, row) for row in [*rows(protocol), *pretrained_rows(runner, name)]]
+    runner.write(
         f"# {protocol.title}",
         score_table(split, results, moving),
-        time_table(lab, split, results, protocol.published_times),
-        label_panel(lab.figure("labels"), split, results),
+        time_table(runner, split, results, protocol.published_times),
+        label_panel(runner.figure("labels"), split, results),
     )
 
 
@@ -112,7 +112,10 @@ def rows(protocol: Protocol) -> list[Row]:
         else:  # The heads keep the first CNN; this one is only for its own row.
             settings = {"balance": balance, "learning_rate": 0.0005}
             found.append(
-                Row(f"{group}CNN", Recipe("multiscale-cnn", _REBALANCING_STEPS, settings, protocol.cnn))
+                Row(
+                    f"{group}CNN",
+                    ExperimentRecipe("multiscale-cnn", _REBALANCING_STEPS, settings, protocol.cnn),
+                )
             )
         for method, head in HEADS.items():
             published = protocol.published.get(group + head, "")

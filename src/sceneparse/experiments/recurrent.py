@@ -4,22 +4,24 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 
 from sceneparse.experiments.figures import label_panel
-from sceneparse.experiments.lab import Lab, Recipe, Result, Row
 from sceneparse.experiments.pretrained import pretrained_rows
+from sceneparse.experiments.runner import ExperimentRecipe, ExperimentRunner, Result, Row
 from sceneparse.experiments.tables import HEADLINE, markdown, mean_and_spread, score_table, time_table
-from sceneparse.methods.settings import settings_for
+from sceneparse.methods.catalogue import settings_for
 
 _LATE = {"earlier_weight": 0.3}
-RECIPES: Mapping[str, Mapping[str, Recipe]] = {
+RECIPES: Mapping[str, Mapping[str, ExperimentRecipe]] = {
     "stanford": {
-        "CNN1": Recipe("cnn1", 8000),
-        "rCNN2": Recipe("rcnn2", 5000, _LATE),
-        "rCNN3": Recipe("rcnn3", 6500, {"learning_rate": 0.001}, Recipe("rcnn3", 9000, _LATE), seed=1),
+        "CNN1": ExperimentRecipe("cnn1", 8000),
+        "rCNN2": ExperimentRecipe("rcnn2", 5000, _LATE),
+        "rCNN3": ExperimentRecipe(
+            "rcnn3", 6500, {"learning_rate": 0.001}, ExperimentRecipe("rcnn3", 9000, _LATE), seed=1
+        ),
     },
     "siftflow": {
-        "CNN1": Recipe("cnn1", 7000, {"balance": 0.25, "first_width": 50}),
-        "rCNN2": Recipe("rcnn2", 3000, {"balance": 0.25, **_LATE}),
-        "rCNN3": Recipe("rcnn3", 6000, {"balance": 0.25, **_LATE}, validation=0.1),
+        "CNN1": ExperimentRecipe("cnn1", 7000, {"balance": 0.25, "first_width": 50}),
+        "rCNN2": ExperimentRecipe("rcnn2", 3000, {"balance": 0.25, **_LATE}),
+        "rCNN3": ExperimentRecipe("rcnn3", 6000, {"balance": 0.25, **_LATE}, validation=0.1),
     },
 }
 _PUBLISHED = {
@@ -45,29 +47,29 @@ _PUBLISHED = {
 _TITLES = {"stanford": "Stanford Background, on our own first fold", "siftflow": "SIFT Flow"}
 
 
-def run(lab: Lab, name: str) -> None:
-    split = lab.sets.split(name)
-    results = [lab.run(split, row) for row in [*rows(name), *pretrained_rows(lab, name)]]
+def run(runner: ExperimentRunner, name: str) -> None:
+    split = runner.sets.split(name)
+    results = [runner.run(split, row) for row in [*rows(name), *pretrained_rows(runner, name)]]
     sections = [
         f"# The recurrent CNN on {_TITLES[name]}",
         score_table(split, results),
-        time_table(lab, split, results, "Labels are at full resolution unless the row says otherwise."),
-        label_panel(lab.figure("labels"), split, results),
+        time_table(runner, split, results, "Labels are at full resolution unless the row says otherwise."),
+        label_panel(runner.figure("labels"), split, results),
     ]
-    lab.write(*sections)
+    runner.write(*sections)
     if name != "stanford":
         return
     # The cheapest network goes first, and the page is rewritten after each fold, since all take many hours.
     folds = {result.row.name: [result] for result in results if result.row.name in RECIPES[name]}
-    for network, fold in product(folds, range(2, lab.folds + 1)):
-        folds[network].append(lab.run(lab.sets.split(name, fold), Row(network, RECIPES[name][network])))
-        lab.write(*sections, "## Cross-validation", _fold_table(folds))
+    for network, fold in product(folds, range(2, runner.folds + 1)):
+        folds[network].append(runner.run(runner.sets.split(name, fold), Row(network, RECIPES[name][network])))
+        runner.write(*sections, "## Cross-validation", _fold_table(folds))
 
 
 def rows(name: str) -> list[Row]:
     variants = []
     for network, recipe in RECIPES[name].items():
-        instances = vars(settings_for(recipe.method, recipe.settings))["instances"]
+        instances = settings_for(recipe.method, recipe.settings).by_name()["instances"]
         variants += [(f"{network}, instance {n}", recipe, {"instances": n}) for n in range(1, instances)]
         variants.append((network, recipe, {}))
     if name == "stanford":

@@ -6,8 +6,8 @@ from operator import attrgetter
 import numpy as np
 
 from sceneparse.experiments.benchmark_sets import Split
-from sceneparse.experiments.lab import Lab, Result
-from sceneparse.metrics import Scores
+from sceneparse.experiments.runner import ExperimentRunner, Result
+from sceneparse.training.scores import Scores
 
 Columns = Mapping[str, Callable[[Scores], float]]
 
@@ -56,8 +56,8 @@ def score_table(split: Split, results: Sequence[Result], further: Columns | None
     return f"{heading}\n\n{markdown(['method', *columns, 'published'], rows)}"
 
 
-def time_table(lab: Lab, split: Split, results: Sequence[Result], published: str) -> str:
-    timings = [lab.timing(split, result) for result in results]
+def time_table(runner: ExperimentRunner, split: Split, results: Sequence[Result], published: str) -> str:
+    timings = [runner.timing(split, result) for result in results]
     stages = [name for name in _STAGES if any(each.stage_seconds.get(name, 0) > 5e-5 for each in timings)]
     rows = [
         [

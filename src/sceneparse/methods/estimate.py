@@ -20,7 +20,7 @@ class ForestScores:
 class Estimate:
     """What few callers need is a function, so that the others do not pay for it."""
 
-    labels: np.ndarray  # h×w uint8 class positions
+    labels: np.ndarray  # h×w uint8 class indices
     probabilities: Callable[[], np.ndarray]  # h×w×C float32
     superpixels: np.ndarray | None = None  # int32, at their own size
     trees: Callable[[], ForestScores] | None = None

@@ -10,8 +10,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from sceneparse.errors import SceneParseError, require
-from sceneparse.methods.settings import HierarchicalSettings, Settings
+from sceneparse.core.errors import SceneParseError, require
+from sceneparse.methods.hierarchical.settings import HierarchicalSettings
+from sceneparse.methods.settings import ModelSettings
 
 # For each input by name: an example, and the names of the axes whose length may vary.
 _Inputs = dict[str, tuple[Tensor, dict[int, str]]]
@@ -19,7 +20,7 @@ _OPSET = 18
 
 
 def export_graphs(
-    network: nn.ModuleDict, settings: Settings, classes: int, *, resizing: bool = False
+    network: nn.ModuleDict, settings: ModelSettings, classes: int, *, resizing: bool = False
 ) -> dict[str, bytes]:
     """One graph for each part that prediction runs. With `resizing`, "features" takes any image size."""
     require("onnx", extra="train", purpose="making ONNX graphs")
@@ -71,7 +72,7 @@ def _antialiased(mode: str) -> Callable[..., Any]:
     return rule
 
 
-def _example_inputs(network: Any, settings: Settings, classes: int) -> dict[str, _Inputs]:
+def _example_inputs(network: Any, settings: ModelSettings, classes: int) -> dict[str, _Inputs]:
     def planes(tensor: Tensor, prefix: str = "") -> tuple[Tensor, dict[int, str]]:
         return tensor, {1: f"{prefix}height", 2: f"{prefix}width"}
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import torch
 from torch import nn
 
-from sceneparse.classes import SceneClass
-from sceneparse.store import Model
+from sceneparse.core.classes import SceneClass
+from sceneparse.methods.earlier_model import EarlierModel
 
 # Weights with one entry a class: by the start of their name, the axis and where the classes begin on it.
 _CLASS_AXES = {
@@ -20,13 +20,13 @@ _CLASS_AXES = {
 
 
 def inherit(
-    network: nn.ModuleDict, classes: Sequence[SceneClass], earlier: Model, parts: Sequence[str]
+    network: nn.ModuleDict, classes: Sequence[SceneClass], earlier: EarlierModel, parts: Sequence[str]
 ) -> set[str]:
     """Copy in each of `parts` that fits, matching classes by name. Returns the parts copied.
 
     A class that is new keeps its random weights.
     """
-    old = {each.name.casefold(): position for position, each in enumerate(earlier.classes)}
+    old = {each.name.casefold(): class_index for class_index, each in enumerate(earlier.classes)}
     pairs = [
         (new, old[each.name.casefold()]) for new, each in enumerate(classes) if each.name.casefold() in old
     ]

@@ -1,14 +1,16 @@
 """A run's settings: the method's own, then an earlier model's, the user's, and what the data implies."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from sceneparse.errors import SceneParseError
-from sceneparse.methods.settings import METHODS, HierarchicalSettings, Settings, settings_for, stored_settings
-from sceneparse.store import Model
+from sceneparse.core.errors import SceneParseError
+from sceneparse.methods.catalogue import METHODS, settings_for, stored_settings
+from sceneparse.methods.earlier_model import EarlierModel
+from sceneparse.methods.hierarchical.settings import HierarchicalSettings
+from sceneparse.methods.settings import MethodSettings, ModelSettings
 
 # Larger images are scaled down to these areas: 512 × 384 for a backbone, and Daimler's frames otherwise.
 _MOST_BACKBONE_PIXELS, _MOST_PIXELS = 196_608, 450_560
@@ -18,7 +20,7 @@ _FEATURE_SETTINGS = ("backbone", "global_context", "scales", "working_pixels", "
 _CHOSEN_EACH_RUN = ("context", "refine", "feature_area")
 
 
-def requested_settings(method: str, asked: Mapping[str, Any], earlier: Model | None) -> Settings:
+def requested_settings(method: str, asked: Mapping[str, Any], earlier: EarlierModel | None) -> MethodSettings:
     """All that can be settled, and refused, before the data is read."""
     asked = dict(asked)
     if isinstance(asked.get("backbone"), str):
@@ -29,26 +31,26 @@ def requested_settings(method: str, asked: Mapping[str, Any], earlier: Model | N
             name: value for name, value in inherited.items() if name not in ("working_pixels", "superpixels")
         }
     settings = settings_for(method, inherited | asked)
-    if isinstance(settings, HierarchicalSettings):
-        unused = {"scales"} if settings.backbone else {"feature_area", "global_context"}
-        unused |= set() if settings.train_features else {"optimizer", "learning_rate", "global_context"}
+    if isinstance(model := settings.model, HierarchicalSettings):
+        unused = {"scales"} if model.backbone else {"feature_area", "global_context"}
+        unused |= set() if model.train_features else {"optimizer", "learning_rate", "global_context"}
         for name in unused & asked.keys():
             raise SceneParseError(f"'{name}' has no effect on '{method}'; leave it out")
     return settings
 
 
-def with_data(settings: Settings, sizes: np.ndarray, white_level: int | None) -> Settings:
+def with_data(settings: ModelSettings, sizes: np.ndarray, white_level: int | None) -> ModelSettings:
     """Fill in what follows from the images' N×2 sizes and their depth."""
     most = _MOST_BACKBONE_PIXELS if getattr(settings, "backbone", "") else _MOST_PIXELS
     pixels = settings.tile**2 or settings.working_pixels or min(most, int(np.median(sizes.prod(axis=1))))
     return replace(settings, working_pixels=pixels, white_level=white_level or 0)
 
 
-def _inherited(method: str, earlier: Model) -> dict[str, Any]:
-    stored = asdict(stored_settings(earlier.method, earlier.settings))
+def _inherited(method: str, earlier: EarlierModel) -> dict[str, Any]:
+    stored = stored_settings(earlier.method, earlier.settings).by_name()
     if earlier.method == method:
         return {name: value for name, value in stored.items() if name not in _CHOSEN_EACH_RUN}
-    usual, other = settings_for(method, {}), METHODS[earlier.method]
+    usual, other = settings_for(method, {}).model, METHODS[earlier.method].model
     if type(usual) is not type(other) or getattr(usual, "backbone", "") != getattr(other, "backbone", ""):
         raise SceneParseError(
             f"'{method}' cannot start from a '{earlier.method}' model; use that method, or no --from"

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from sceneparse.nets.depthwise import speed_up_depthwise
+from sceneparse.nets.optimised.depthwise import speed_up_depthwise
 
 _PYRAMID_WIDTH = 64
 

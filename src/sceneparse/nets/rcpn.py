@@ -15,11 +15,10 @@ class SemanticMapper(nn.Module):
     mean: Tensor
     scale: Tensor
 
-    def __init__(self, features: int, width: int, dropout: float) -> None:
+    def __init__(self, features: int, width: int) -> None:
         super().__init__()
         self.register_buffer("mean", torch.zeros(features))
         self.register_buffer("scale", torch.ones(features))
-        self.dropout = nn.Dropout(dropout)
         self.layer = nn.Linear(features, width)
 
     def standardise_for(self, visual: Tensor) -> None:
@@ -28,9 +27,9 @@ class SemanticMapper(nn.Module):
         # The floor keeps a feature that is nearly always zero from being blown up.
         self.scale.copy_(1 / (spread + 0.1 * spread.mean() + 1e-6))
 
-    def forward(self, visual: Tensor) -> Tensor:  # one image's S×D → S×d
+    def forward(self, visual: Tensor, dropout: float = 0.0) -> Tensor:  # one image's S×D → S×d
         # Dropout hides the same features throughout an image: context would average away any other noise.
-        scale = self.dropout(self.scale) if self.training else self.scale
+        scale = F.dropout(self.scale, dropout) if dropout else self.scale
         return self.layer(torch.addcmul(-self.mean * scale, visual, scale)).relu()
 
 

@@ -7,12 +7,12 @@ from typing import TextIO
 import numpy as np
 from PIL import Image
 
-from sceneparse.classes import SceneClass
+from sceneparse.core.classes import SceneClass
 
 
-def count_pixels(positions: np.ndarray, classes: Sequence[SceneClass]) -> list[int]:
+def count_pixels(class_indices: np.ndarray, classes: Sequence[SceneClass]) -> list[int]:
     # np.bincount would first widen every pixel to eight bytes.
-    return Image.fromarray(positions).histogram()[: len(classes)]
+    return Image.fromarray(class_indices).histogram()[: len(classes)]
 
 
 class AreaTable:

@@ -7,9 +7,9 @@ from typing import Any, TextIO
 
 import numpy as np
 
-from sceneparse.classes import SceneClass
+from sceneparse.core.classes import SceneClass
+from sceneparse.core.scaling import Size
 from sceneparse.outputs.polygons import Polygon, ring_area
-from sceneparse.scaling import Size
 
 
 class CocoFile:
@@ -30,7 +30,7 @@ class CocoFile:
             annotation = {
                 "id": number,
                 "image_id": image_id,
-                "category_id": self._classes[polygon.position].id,
+                "category_id": self._classes[polygon.class_index].id,
                 "segmentation": [ring.ravel().tolist()],
                 "area": abs(ring_area(ring)),
                 "bbox": [*ring.min(axis=0).tolist(), *np.ptp(ring, axis=0).tolist()],

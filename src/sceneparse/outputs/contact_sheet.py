@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, PngImagePlugin
 
-from sceneparse.classes import UNLABELLED, SceneClass
-from sceneparse.errors import SceneParseError
-from sceneparse.files import replacing
+from sceneparse.core.classes import UNLABELLED, SceneClass
+from sceneparse.core.errors import SceneParseError
+from sceneparse.core.files import replacing
 from sceneparse.outputs.lettering import PAPER, legend, lettered
 
 _MARK = "sceneparse contact sheet"
@@ -20,8 +20,8 @@ _NO_LABEL = SceneClass(UNLABELLED, "unlabelled: the photo in grey", (128, 128, 1
 def choose_examples(pixel_counts: np.ndarray, most: int) -> list[int]:
     """From N×C counts, images that show every class if they can, and then others evenly through the set."""
     chosen: dict[int, None] = {}
-    for position in np.argsort(pixel_counts.sum(axis=0)):
-        counts = pixel_counts[:, position]
+    for class_index in np.argsort(pixel_counts.sum(axis=0)):
+        counts = pixel_counts[:, class_index]
         if counts.any() and not counts[list(chosen)].any():
             chosen[int(counts.argmax())] = None
     rest = [index for index in range(len(pixel_counts)) if index not in chosen]
@@ -47,7 +47,7 @@ def check_sheet_path(path: Path) -> None:
 def write_contact_sheet(
     path: Path, examples: Iterable[tuple[str, np.ndarray, np.ndarray]], classes: Sequence[SceneClass]
 ) -> None:
-    """Each example is a name, H×W×3 uint8 RGB, and H×W uint8 positions in `classes` (255 is unlabelled)."""
+    """Each example is a name, H×W×3 uint8 RGB, and H×W uint8 indices into `classes` (255 is unlabelled)."""
     check_sheet_path(path)
     tiles = [(name, _overlay(image, labels, classes)) for name, image, labels in examples]
     columns = min(_COLUMNS, max(len(tiles), 2))

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from sceneparse.classes import SceneClass
+from sceneparse.core.classes import SceneClass
+from sceneparse.core.scaling import Size
 from sceneparse.outputs.polygons import Polygon
-from sceneparse.scaling import Size
 
 _NUDGE = 0.01
 
@@ -21,7 +21,7 @@ def write_labelme(
     rings = [np.array([(0, 0), (width, 0), (width, height), (0, height)]), *(p.outer for p in polygons[1:])]
     shapes = [
         {
-            "label": classes[polygon.position].name,
+            "label": classes[polygon.class_index].name,
             "points": _nudged(ring).tolist(),
             "group_id": None,
             "shape_type": "polygon",

@@ -7,8 +7,8 @@ from threading import Lock
 
 from PIL import Image, ImageDraw, ImageFont
 
-from sceneparse.classes import SceneClass
-from sceneparse.printable import printable
+from sceneparse.core.classes import SceneClass
+from sceneparse.core.text import printable
 
 PAPER, INK = (255, 255, 255), (30, 30, 30)
 # Pillow's own font has no accents, so these come first.

@@ -5,32 +5,32 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image
 
-from sceneparse.classes import SceneClass
-from sceneparse.kernels import kernel
+from sceneparse.core.classes import SceneClass
+from sceneparse.core.kernels import kernel
+from sceneparse.core.scaling import Size, resize_image, resize_nearest
 from sceneparse.outputs.lettering import PAPER, legend
-from sceneparse.scaling import Size, resize_image, resize_nearest
 
 LONGEST_SIDE = 2560  # an overlay is for looking at; the mask has every pixel
 _NARROWEST = 160  # room for a legend
 
 
-def overlay(image: np.ndarray, positions: np.ndarray, classes: Sequence[SceneClass]) -> Image.Image:
+def overlay(image: np.ndarray, class_indices: np.ndarray, classes: Sequence[SceneClass]) -> Image.Image:
     """The tinted photo, with a legend of the classes in it underneath."""
-    size = fitted(positions.shape, LONGEST_SIDE)
+    size = fitted(class_indices.shape, LONGEST_SIDE)
     pixels = shrunk(image, size).copy()
-    shown = tint(pixels, resize_nearest(positions, size), classes)
-    return with_legend(Image.fromarray(pixels), [classes[position] for position in shown])
+    shown = tint(pixels, resize_nearest(class_indices, size), classes)
+    return with_legend(Image.fromarray(pixels), [classes[class_index] for class_index in shown])
 
 
-def tint(pixels: np.ndarray, positions: np.ndarray, classes: Sequence[SceneClass]) -> list[int]:
+def tint(pixels: np.ndarray, class_indices: np.ndarray, classes: Sequence[SceneClass]) -> list[int]:
     """Mix the classes' colours into H×W×3 uint8, in place, and outline them. Returns those that occur."""
     seen = np.zeros(256, np.bool_)
-    _tint(pixels, np.ascontiguousarray(positions), palette(classes), seen)
+    _tint(pixels, np.ascontiguousarray(class_indices), palette(classes), seen)
     return seen[: len(classes)].nonzero()[0].tolist()
 
 
 def palette(classes: Sequence[SceneClass]) -> np.ndarray:
-    """256×3 uint8: the colour at each class position, and white for unlabelled."""
+    """256×3 uint8: the colour at each class index, and white for unlabelled."""
     colors = np.full((256, 3), PAPER, np.uint8)
     colors[: len(classes)] = [each.color for each in classes]
     return colors
@@ -59,10 +59,14 @@ def shrunk(image: np.ndarray, size: Size) -> np.ndarray:
 
 
 @kernel
-def _tint(pixels: np.ndarray, positions: np.ndarray, colors: np.ndarray, seen: np.ndarray) -> None:
-    height, width = positions.shape
+def _tint(pixels: np.ndarray, class_indices: np.ndarray, colors: np.ndarray, seen: np.ndarray) -> None:
+    height, width = class_indices.shape
     for y in range(height):
-        row, above, below = positions[y], positions[max(y - 1, 0)], positions[min(y + 1, height - 1)]
+        row, above, below = (
+            class_indices[y],
+            class_indices[max(y - 1, 0)],
+            class_indices[min(y + 1, height - 1)],
+        )
         line, here, right = pixels[y], row[0], row[0]
         for x in range(width):
             left, here, right = here, right, row[np.uint32(min(x + 1, width - 1))]

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from sceneparse.classes import SceneClass
+from sceneparse.core.classes import SceneClass
+from sceneparse.core.scaling import resize_nearest
 from sceneparse.outputs.lettering import PAPER, letter_size, lettered
 from sceneparse.outputs.overlays import fitted, shrunk, tint, with_legend
-from sceneparse.scaling import resize_nearest
 
 _SIDE, _NARROWEST, _GAP = 480, 240, 10
 
@@ -19,7 +19,7 @@ class Panel:
     """Both arrays may be of any size."""
 
     caption: str
-    positions: np.ndarray | None = None  # uint8 classes to tint the photo with
+    class_indices: np.ndarray | None = None  # uint8 classes to tint the photo with
     regions: np.ndarray | None = None  # ids whose borders are drawn
 
 
@@ -34,14 +34,14 @@ def side_by_side(image: np.ndarray, panels: Sequence[Panel], classes: Sequence[S
     shown: set[int] = set()
     for number, panel in enumerate(panels):
         pixels = photo.copy()
-        if panel.positions is not None:
-            shown.update(tint(pixels, resize_nearest(panel.positions, size), classes))
+        if panel.class_indices is not None:
+            shown.update(tint(pixels, resize_nearest(panel.class_indices, size), classes))
         if panel.regions is not None:
             pixels[_borders(resize_nearest(panel.regions, size))] = PAPER
         x, y = _GAP + number % columns * width, number // columns * height
         page.paste(lettered(panel.caption, letters), (x, y + letters // 2))
         page.paste(Image.fromarray(pixels), (x, y + 2 * letters))
-    return with_legend(page, [classes[position] for position in sorted(shown)])
+    return with_legend(page, [classes[class_index] for class_index in sorted(shown)])
 
 
 def _borders(regions: np.ndarray) -> np.ndarray:

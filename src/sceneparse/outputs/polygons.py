@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from sceneparse.kernels import kernel
+from sceneparse.core.kernels import kernel
 
 # Just under a pixel: this straightens the stairs of a slanted line, and keeps a line one pixel wide.
 TOLERANCE = 0.9
@@ -14,21 +14,21 @@ TOLERANCE = 0.9
 class Polygon:
     """One 4-connected region. Rings are N×2 int64 x and y, at pixel corners, with the region to the right."""
 
-    position: int  # of its class
+    class_index: int  # of its class
     outer: np.ndarray
     filled_area: float  # before simplifying, and with its holes
     holes: list[np.ndarray] = field(default_factory=list)
 
 
-def find_polygons(positions: np.ndarray, tolerance: float = TOLERANCE) -> list[Polygon]:
+def find_polygons(class_indices: np.ndarray, tolerance: float = TOLERANCE) -> list[Polygon]:
     """The regions of H×W uint8 labels, each before any that lies in its holes.
 
     No border moves further than `tolerance` pixels. A region that shrinks to a line is left out.
     """
-    positions = np.ascontiguousarray(positions)
-    starts = np.ones(positions.shape, bool)
-    np.not_equal(positions[:, 1:], positions[:, :-1], out=starts[:, 1:])
-    runs = np.append(np.flatnonzero(starts), positions.size)
+    class_indices = np.ascontiguousarray(class_indices)
+    starts = np.ones(class_indices.shape, bool)
+    np.not_equal(class_indices[:, 1:], class_indices[:, :-1], out=starts[:, 1:])
+    runs = np.append(np.flatnonzero(starts), class_indices.size)
     # For the left and the right end of each run of one class, the number of the region once it is traced.
     owners = np.full((len(runs) - 1, 2), -1)
     regions: list[Polygon] = []
@@ -38,10 +38,10 @@ def find_polygons(positions: np.ndarray, tolerance: float = TOLERANCE) -> list[P
             continue
         # In reading order, an outer ring is first met at a run's left end, and a hole at its right.
         owner = owners[run, 0] if side else len(regions)
-        corners = _trace(positions, runs, owners, run, side, owner)
+        corners = _trace(class_indices, runs, owners, run, side, owner)
         ring = corners[_simplify(corners, tolerance), :2]
         if not side:
-            regions.append(Polygon(int(positions.flat[runs[run]]), ring, ring_area(corners[:, :2])))
+            regions.append(Polygon(int(class_indices.flat[runs[run]]), ring, ring_area(corners[:, :2])))
         elif len(ring) > 2:
             regions[owner].holes.append(ring)
     return sorted((each for each in regions if len(each.outer) > 2), key=lambda each: -each.filled_area)
@@ -54,20 +54,24 @@ def ring_area(ring: np.ndarray) -> float:
 
 
 @kernel
-def _at(positions: np.ndarray, x: int, y: int, dx: int, dy: int) -> np.int64 | int:
+def _at(class_indices: np.ndarray, x: int, y: int, dx: int, dy: int) -> np.int64 | int:
     """The pixel that touches corner (x, y) on the diagonal (dx, dy), or -1 outside the image."""
     x, y = x + (dx - 1) // 2, y + (dy - 1) // 2
-    return np.int64(positions[y, x]) if 0 <= y < positions.shape[0] and 0 <= x < positions.shape[1] else -1
+    return (
+        np.int64(class_indices[y, x])
+        if 0 <= y < class_indices.shape[0] and 0 <= x < class_indices.shape[1]
+        else -1
+    )
 
 
 @kernel
 def _trace(
-    positions: np.ndarray, runs: np.ndarray, owners: np.ndarray, run: int, side: int, owner: int
+    class_indices: np.ndarray, runs: np.ndarray, owners: np.ndarray, run: int, side: int, owner: int
 ) -> np.ndarray:
     """Walk once round a ring, marking `owners`. Each row is x, y and whether the point must stay."""
-    height, width = positions.shape
+    height, width = class_indices.shape
     y, x = divmod(runs[run], width)
-    inside = positions[y, x]
+    inside = class_indices[y, x]
     x, y, dx, dy = (x + runs[run + 1] - runs[run], y, 0, 1) if side else (x, y + 1, 0, -1)
     start, corners = (x, y, dx, dy), []
     while True:
@@ -75,8 +79,8 @@ def _trace(
             pixel = y * width + x - 1 if dy > 0 else (y - 1) * width + x
             owners[np.searchsorted(runs, pixel + 1) - 1, (dy + 1) // 2] = owner
         x, y = x + dx, y + dy
-        left, right = _at(positions, x, y, dx + dy, dy - dx), _at(positions, x, y, dx - dy, dy + dx)
-        passed = _at(positions, x, y, dy - dx, -dx - dy)
+        left, right = _at(class_indices, x, y, dx + dy, dy - dx), _at(class_indices, x, y, dx - dy, dy + dx)
+        passed = _at(class_indices, x, y, dy - dx, -dx - dy)
         junction = (passed != left) + (left != right) + (right != inside) > 1
         fixed = junction or (x % width == 0 and y % height == 0)
         if fixed or right != inside or left == inside:

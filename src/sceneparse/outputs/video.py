@@ -7,9 +7,9 @@ from typing import Any
 import av
 import numpy as np
 
-from sceneparse.classes import SceneClass
+from sceneparse.core.classes import SceneClass
+from sceneparse.core.scaling import Size
 from sceneparse.outputs.lettering import legend
-from sceneparse.scaling import Size
 
 # Without B-frames, packets leave in the order that frames are shown, which keeps uneven timing exact.
 ENCODER_OPTIONS = {"preset": "veryfast", "crf": "21", "bf": "0"}
@@ -44,7 +44,7 @@ class OverlayVideo:
         height, width = self._size
         if not self._seen.issuperset(shown):
             self._seen.update(shown)
-            strip = legend([self._classes[position] for position in sorted(self._seen)], width)
+            strip = legend([self._classes[class_index] for class_index in sorted(self._seen)], width)
             self._legend = np.asarray(strip)[: height // 4]
         tinted[height - len(self._legend) :] = self._legend
         if height % 2 or width % 2:

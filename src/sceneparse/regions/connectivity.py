@@ -9,7 +9,7 @@ always write an entry, and count it only if it is wanted.
 
 import numpy as np
 
-from sceneparse.kernels import kernel
+from sceneparse.core.kernels import kernel
 from sceneparse.regions.disjoint_sets import find_root, number_sets
 from sceneparse.regions.scratch import scratch
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sceneparse.kernels import kernel
+from sceneparse.core.kernels import kernel
 
 
 @kernel

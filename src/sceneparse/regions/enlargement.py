@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sceneparse.kernels import kernel
+from sceneparse.core.kernels import kernel
 
 # A difference in colour counts once it stands out from noise, and from the texture within a class.
 _NOISE, _TEXTURE = 24.0, 2.0

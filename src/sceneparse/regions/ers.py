@@ -15,7 +15,7 @@ import math
 
 import numpy as np
 
-from sceneparse.kernels import kernel
+from sceneparse.core.kernels import kernel
 from sceneparse.regions.disjoint_sets import find_root, number_sets
 
 SIGMA = 20.0  # 5 a channel would be 15; this follows labelled boundaries a little better

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sceneparse.kernels import kernel
+from sceneparse.core.kernels import kernel
 from sceneparse.regions.graph import RegionGraph
 
 NOT_PURE = -1

@@ -7,7 +7,7 @@ a second label, so it takes just one.
 
 import numpy as np
 
-from sceneparse.kernels import kernel
+from sceneparse.core.kernels import kernel
 from sceneparse.regions.forest import ParseForest
 
 MOST_LABELS = 9

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from sceneparse.kernels import kernel
+from sceneparse.core.kernels import kernel
 
 
 def pool(grid: np.ndarray, superpixels: np.ndarray, areas: np.ndarray) -> np.ndarray:

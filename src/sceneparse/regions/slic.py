@@ -11,7 +11,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from sceneparse.kernels import kernel
+from sceneparse.core.kernels import kernel
 from sceneparse.regions.connectivity import connect_regions
 from sceneparse.regions.scratch import scratch
 
@@ -51,11 +51,11 @@ def _lay_out(pixels: int, cells: int) -> tuple[np.ndarray, np.ndarray, np.ndarra
         Each pixel's position, each cell's middle pixel, and a list of cells that is `shift` entries longer
         than the axis: pixel i chooses between entries i and i + shift, the cells half a cell to either side.
     """
-    positions = np.arange(pixels) * (cells * _CELL) // pixels
+    class_indices = np.arange(pixels) * (cells * _CELL) // pixels
     middles = np.arange(1, 2 * cells, 2) * pixels // (2 * cells)
     shift = round(pixels / cells)
     nearby = (np.arange(pixels + shift) - shift // 2) * cells // pixels
-    return positions, middles, np.minimum(np.maximum(nearby, 0), cells - 1).astype(np.uint32)
+    return class_indices, middles, np.minimum(np.maximum(nearby, 0), cells - 1).astype(np.uint32)
 
 
 def _cluster(planes: np.ndarray, rows: int, columns: int) -> np.ndarray:

@@ -4,7 +4,7 @@ from numbers import Integral
 
 import numpy as np
 
-from sceneparse.errors import SceneParseError
+from sceneparse.core.errors import SceneParseError
 
 METHODS = ("ers", "slic")
 

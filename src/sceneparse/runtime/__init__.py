@@ -1,1 +1,1 @@
-"""Runs a network's named parts on arrays, through PyTorch or ONNX Runtime."""
+"""RunLengths a network's named parts on arrays, through PyTorch or ONNX Runtime."""

@@ -4,8 +4,8 @@ from functools import cache
 
 import torch
 
-from sceneparse.errors import SceneParseError
-from sceneparse.hardware import describe_cpu
+from sceneparse.core.errors import SceneParseError
+from sceneparse.parallel.cores import describe_cpu
 
 CPU = torch.device("cpu")
 

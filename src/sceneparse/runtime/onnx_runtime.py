@@ -1,4 +1,4 @@
-"""Runs a network's ONNX graphs on the CPU, without PyTorch."""
+"""RunLengths a network's ONNX graphs on the CPU, without PyTorch."""
 
 import ctypes
 import os
@@ -8,7 +8,7 @@ from weakref import WeakSet
 import numpy as np
 import onnxruntime
 
-from sceneparse.runtime.threads import cores_per_call
+from sceneparse.parallel.threads import cores_per_call
 
 onnxruntime.disable_telemetry_events()
 _MOST_THREADS = 4  # the small networks gain nothing from more

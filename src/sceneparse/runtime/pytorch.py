@@ -1,4 +1,4 @@
-"""Runs a network through PyTorch: the parts that see pixels on the GPU if there is one."""
+"""RunLengths a network through PyTorch: the parts that see pixels on the GPU if there is one."""
 
 import os
 from collections.abc import Collection
@@ -11,9 +11,14 @@ import torch
 from threadpoolctl import ThreadpoolController
 from torch import nn
 
+from sceneparse.nets.multiscale import MultiScaleCNN
+from sceneparse.nets.optimised.int8 import Int8Conv
+from sceneparse.nets.optimised.toom_cook import ToomCookConv
+from sceneparse.parallel.threads import cores_per_call
 from sceneparse.runtime.batching import Arrays, Batcher
-from sceneparse.runtime.device import CPU, fast_dtype, mixed_precision
-from sceneparse.runtime.threads import cores_per_call
+from sceneparse.runtime.device import CPU, fast_dtype, has_fast_integers, mixed_precision
+
+_HEAVY_PARTS = ("features", "refiner", "labeller")
 
 if hasattr(os, "register_at_fork"):
     # In a forked worker, OpenMP would wait for ever for its parent's threads.
@@ -58,6 +63,14 @@ class TorchRuntime:
             return [
                 each.float().cpu().numpy() for each in (outputs if isinstance(outputs, list) else [outputs])
             ]
+
+
+def torch_runtime(network: nn.ModuleDict, device: torch.device) -> TorchRuntime:
+    """Takes `network` over, and makes it as fast as the device allows."""
+    for part in network.values():
+        if isinstance(part, MultiScaleCNN) and device == CPU:
+            part.replace_wide_layers(Int8Conv if has_fast_integers() else ToomCookConv)
+    return TorchRuntime(network, _HEAVY_PARTS, device)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The cache folder, and arrays kept in it under a size cap."""
+"""Arrays kept in the cache folder, under a size cap."""
 
 import os
 from collections.abc import Callable
@@ -7,13 +7,13 @@ from pathlib import Path
 from threading import Lock
 
 import numpy as np
-from platformdirs import user_cache_path
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from sceneparse.errors import SceneParseError
-from sceneparse.files import replacing
-from sceneparse.team import current_team
+from sceneparse.core.cache_folder import cache_folder
+from sceneparse.core.errors import SceneParseError
+from sceneparse.core.files import replacing
+from sceneparse.parallel.process_group import current_group
 
 Arrays = dict[str, np.ndarray]
 
@@ -22,26 +22,22 @@ _DEFAULT_GIGABYTES = 10
 _SUFFIX = ".sceneparse-features"
 
 
-def cache_folder() -> Path:
-    return Path(os.environ.get("SCENEPARSE_CACHE") or user_cache_path("sceneparse"))
-
-
 class FeatureCache:
     """Every entry goes to disk, so an interrupted or repeated run finds it; the first also stay in memory."""
 
     def __init__(self) -> None:
         self._folder = cache_folder() / "features"
-        team = current_team()  # the processes on a machine divide the cap, and the entries already there
+        group = current_group()  # the processes on a machine divide the cap, and the entries already there
         gigabytes = os.environ.get("SCENEPARSE_CACHE_GB", _DEFAULT_GIGABYTES)
         try:
-            self.capacity = max(0, int(float(gigabytes) * 1e9)) // team.local_size
+            self.capacity = max(0, int(float(gigabytes) * 1e9)) // group.local_size
         except (ValueError, OverflowError) as error:
             raise SceneParseError(f"SCENEPARSE_CACHE_GB is '{gigabytes}'; it must be a number") from error
         self._kept: dict[str, Arrays] = {}
         self._room = _MEMORY_BYTES
         self._accounting = Lock()
         found = []
-        for path in sorted(self._folder.glob(f"*{_SUFFIX}"))[team.local_rank :: team.local_size]:
+        for path in sorted(self._folder.glob(f"*{_SUFFIX}"))[group.local_rank :: group.local_size]:
             with suppress(FileNotFoundError):  # another run has just evicted it
                 found.append((path.stat(), path))
         # Least recently used first.

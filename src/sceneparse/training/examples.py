@@ -3,11 +3,11 @@
 import numpy as np
 from PIL import Image, ImageEnhance
 
-from sceneparse.classes import UNLABELLED
+from sceneparse.core.classes import UNLABELLED
+from sceneparse.core.scaling import Size, resize_image, resize_nearest, working_size
 from sceneparse.data import Dataset
-from sceneparse.scaling import Size, resize_image, resize_nearest, working_size
 
-Example = tuple[np.ndarray, np.ndarray]  # H×W×3 uint8 image, H×W uint8 class positions
+Example = tuple[np.ndarray, np.ndarray]  # H×W×3 uint8 image, H×W uint8 class indices
 
 _MEMORY_BYTES = 800 * 2**20
 _PADDING_GREY = 128

@@ -4,8 +4,8 @@ import numpy as np
 from torch import Tensor, as_tensor
 from torch.nn import functional as F
 
-from sceneparse.classes import UNLABELLED
-from sceneparse.metrics import count_pairs
+from sceneparse.core.classes import UNLABELLED
+from sceneparse.training.scores import count_pairs
 
 
 def soft_loss(scores: Tensor, targets: np.ndarray) -> Tensor:

@@ -17,7 +17,7 @@ _QUINTIC, _ROUNDS = (3.4445, -4.7750, 2.0315), 5
 
 
 @dataclass(frozen=True)
-class Recipe:
+class OptimizerSettings:
     """How a stage descends. Plain "sgd" keeps its rate fixed, as the recurrent CNN's authors did."""
 
     optimizer: Literal["muon", "adamw", "sgd"]

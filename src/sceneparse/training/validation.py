@@ -5,11 +5,11 @@ from zlib import crc32
 
 import numpy as np
 
+from sceneparse.core.scaling import resize_nearest
 from sceneparse.data import Dataset
-from sceneparse.metrics import Scores, confusion_matrix
-from sceneparse.scaling import resize_nearest
 from sceneparse.training.examples import Examples
-from sceneparse.training.loop import Run
+from sceneparse.training.scores import Scores, confusion_matrix
+from sceneparse.training.trainer import Trainer
 
 _FEWEST_IMAGES = 20
 _MOST_HELD = 200
@@ -39,7 +39,7 @@ def hold_back(dataset: Dataset, fraction: float) -> tuple[Dataset, Dataset | Non
 
 
 def validate(
-    run: Run, examples: Examples, label: Callable[[np.ndarray], Sequence[np.ndarray]]
+    trainer: Trainer, examples: Examples, label: Callable[[np.ndarray], Sequence[np.ndarray]]
 ) -> tuple[list[Scores], int]:
     """Score the rival labellings that `label(image)` gives, on as many images as the time left allows."""
     classes = examples.dataset.classes
@@ -50,8 +50,8 @@ def validate(
         for i in np.random.default_rng(0).permutation(len(examples))
         if examples.dataset.pixel_counts[i].any()
     ]
-    for done, index in enumerate(run.team.share(order), 1):
-        before = run.elapsed
+    for done, index in enumerate(trainer.group.share(order), 1):
+        before = trainer.elapsed
         image, truth = examples[int(index)]
         totals += np.stack(
             [
@@ -59,7 +59,7 @@ def validate(
                 for each in label(image)
             ]
         )
-        if run.seconds_left <= (run.elapsed - before) * (done > 1):
+        if trainer.seconds_left <= (trainer.elapsed - before) * (done > 1):
             break
-    confusions, images = (sum(parts) for parts in zip(*run.team.gather((totals, done)), strict=True))
+    confusions, images = (sum(parts) for parts in zip(*trainer.group.gather((totals, done)), strict=True))
     return [Scores(classes, confusion) for confusion in np.asarray(confusions)], images

@@ -1,0 +1,136 @@
+"""The record of what was written to an output folder, from what, and by which model.
+
+It tells our files from the user's, and lets an interrupted run go on. A line is added before its file
+appears and holds that file's hash, so the record is right whenever a run is killed.
+"""
+
+import hashlib
+import json
+import os
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from threading import Lock
+from typing import NamedTuple
+
+from sceneparse.batch.layout import Input
+from sceneparse.core.errors import SceneParseError
+from sceneparse.core.files import replacing
+from sceneparse.parallel.process_group import current_group
+
+MANIFEST = ".sceneparse-predictions"
+
+
+class _Entry(NamedTuple):
+    file: str
+    content: str  # its hash
+    fingerprint: str  # of the model and its options
+    name: str = ""
+    source: str = ""  # relative to the folder, so that both can move together
+    stamp: str = ""  # changes with the source
+
+
+class Manifest:
+    def __init__(self, folder: Path, fingerprint: str) -> None:
+        self.folder = folder
+        self.edited: list[str] = []  # files that were left alone, because the user has changed them
+        self._fingerprint, self._real = fingerprint, folder.resolve()
+        # A file for each process, because appending from several machines can lose lines.
+        rank = current_group().rank
+        self._file = folder / f"{MANIFEST}{f'-{rank}' if rank else ''}"
+        self._adding = Lock()
+        self._entries: dict[str, list[_Entry]] = defaultdict(list)
+        self._handled: set[str] = set()
+        for entry in _read(folder):
+            self._entries[entry.file].append(entry)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._entries
+
+    def earlier_inputs(self) -> list[Input]:
+        """Those that still exist, and still have a result here."""
+        latest = (entries[-1] for file, entries in self._entries.items() if (self.folder / file).exists())
+        named = {(entry.source, entry.name) for entry in latest if entry.source}
+        inputs = (Input((self._real / source).resolve(), name) for source, name in sorted(named))
+        return [each for each in inputs if each.path.exists()]
+
+    def check_free(self, file: str) -> None:
+        """Refuse a place that holds something that was not written here."""
+        if file not in self._entries and os.path.lexists(self.folder / file):
+            raise SceneParseError(
+                f"{self.folder / file}: is not an earlier prediction, and would be replaced; "
+                "choose another --out"
+            )
+
+    def is_current(self, file: str, origin: Input, variant: str = "") -> bool:
+        """Whether writing this file again would change nothing."""
+        entry = self._entry_on_disk(file)
+        return entry is not None and entry == self._entry(file, entry.content, origin, variant)
+
+    def stale(self) -> list[str]:
+        """Files from another model or other options, which this run did not replace."""
+        others = (
+            file for file, entries in self._entries.items() if entries[-1].fingerprint != self._fingerprint
+        )
+        return [file for file in others if file not in self._handled and (self.folder / file).exists()]
+
+    def vouch_for(self, file: str) -> None:
+        """Keep a file out of `stale`."""
+        if file in self._entries:
+            self._handled.add(file)
+
+    @contextmanager
+    def writing(self, file: str, origin: Input | None = None, variant: str = "") -> Iterator[Path]:
+        """Yield a temporary path, which becomes `file` unless the user has changed that file."""
+        path = self.folder / file
+        self.check_free(file)
+        with suppress(_EditedError), replacing(path) as partial:
+            yield partial
+            self.vouch_for(file)
+            if os.path.lexists(path) and self._entry_on_disk(file) is None:
+                self.edited.append(file)
+                raise _EditedError
+            line = json.dumps([*self._entry(file, _hash(partial), origin, variant), time.time()])
+            with self._adding, self._file.open("a", encoding="ascii") as manifest:
+                manifest.write(f"\n{line}")
+
+    def _entry(self, file: str, content: str, origin: Input | None, variant: str) -> _Entry:
+        if origin is None:
+            return _Entry(file, content, self._fingerprint)
+        source, status = origin.path.resolve(), origin.path.stat()
+        place = os.path.relpath(source, self._real) if source.drive == self._real.drive else str(source)
+        stamp = f"{status.st_size} {status.st_mtime_ns} {variant}"
+        return _Entry(file, content, self._fingerprint, origin.name, place, stamp)
+
+    def _entry_on_disk(self, file: str) -> _Entry | None:
+        if file not in self._entries or not (self.folder / file).is_file():
+            return None
+        content = _hash(self.folder / file)
+        return next((entry for entry in reversed(self._entries[file]) if entry.content == content), None)
+
+
+def results_in(folder: Path) -> set[str]:
+    """The files that were written there, if it is an output folder."""
+    return {entry.file for entry in _read(folder)}
+
+
+def _read(folder: Path) -> list[_Entry]:
+    """Every process's entries, by the time that ends each line."""
+    entries, length = [], len(_Entry._fields)
+    for line in (line for file in folder.glob(f"{MANIFEST}*") for line in file.read_bytes().splitlines()):
+        with suppress(ValueError, TypeError):  # a line cut short by a kill
+            fields = json.loads(line)
+            entries.append((fields[length:], _Entry(*fields[:length])))
+    return [entry for _, entry in sorted(entries, key=lambda each: each[0])]
+
+
+class _EditedError(Exception):
+    pass
+
+
+def _hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""The few things that all parts share. Nothing here imports another part."""

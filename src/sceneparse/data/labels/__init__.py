@@ -1,0 +1,1 @@
+"""Masks, class files, and what each mask value means."""

@@ -1,0 +1,1 @@
+"""Features pooled over superpixels, and labelled through random parse trees."""

@@ -1,0 +1,1 @@
+"""One small network, applied to its own output."""

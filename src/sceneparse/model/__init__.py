@@ -1,0 +1,1 @@
+"""A trained model: its file, and the objects that users hold."""
