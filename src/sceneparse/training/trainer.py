@@ -2,11 +2,10 @@
 
 import time
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from pickle import UnpicklingError
 from typing import Any, TypeVar
 from zlib import crc32
 
@@ -15,11 +14,11 @@ import torch
 from torch import Tensor, nn
 
 from sceneparse.core.errors import SceneParseError
-from sceneparse.core.files import replacing
 from sceneparse.core.progress import Progress
 from sceneparse.parallel.overlap import overlapped
 from sceneparse.parallel.process_group import current_group
 from sceneparse.runtime.device import CPU, choose_device, mixed_precision
+from sceneparse.training.checkpoint import Checkpoint
 from sceneparse.training.optimizers import OptimizerSettings
 from sceneparse.training.record import Record
 
@@ -61,14 +60,9 @@ class Trainer:
             raise SceneParseError(
                 f"training needs a GPU for each process; give --nproc-per-node {torch.cuda.device_count()}"
             )
-        self._checkpoint = checkpoint
-        self._state: dict[str, Any] = {"elapsed": 0.0, "stages": {}, "choices": {}}
-        # Missing, or damaged by a power cut: either way the run starts afresh.
-        with suppress(OSError, EOFError, RuntimeError, UnpicklingError):
-            if self.group.leads:
-                self._state = torch.load(checkpoint, map_location="cpu", weights_only=True)
-                progress.say(f"Resuming an interrupted run, {self._state['elapsed']:.0f} s in.")
-        self._state = self.group.leaders(self._state)
+        self._checkpoint = Checkpoint(checkpoint, progress) if self.group.leads else None
+        saved = self.group.leaders(self._checkpoint.read() if self._checkpoint else None)
+        self._state: dict[str, Any] = saved or {"elapsed": 0.0, "stages": {}, "choices": {}}
         self._started = started - self._state["elapsed"]
         self._saved = time.monotonic()
 
@@ -192,8 +186,8 @@ class Trainer:
         ]
 
     def finish(self) -> None:
-        if self.group.leads:
-            self._checkpoint.unlink(missing_ok=True)
+        if self._checkpoint:
+            self._checkpoint.remove()
 
     def _copy_leader(self, module: nn.Module) -> None:
         if self.group.size > 1:
@@ -218,7 +212,6 @@ class Trainer:
 
     def _save(self) -> None:
         self._state["elapsed"] = self.elapsed
-        if self.group.leads:
-            with replacing(self._checkpoint) as partial:
-                torch.save(self._state, partial)
+        if self._checkpoint:
+            self._checkpoint.write(self._state)
         self._saved = time.monotonic()
