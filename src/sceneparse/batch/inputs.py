@@ -5,9 +5,9 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 
 from sceneparse.batch.layout import VIDEO_SUFFIXES, Input
-from sceneparse.batch.manifest import results_in
 from sceneparse.core.errors import SceneParseError
 from sceneparse.data.folders import IMAGE_SUFFIXES, Tree, fold, suffix
+from sceneparse.data.manifest import results_in
 
 
 def find_inputs(paths: Iterable[Path], fail: Callable[[str], None]) -> list[Input]:

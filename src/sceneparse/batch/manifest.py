@@ -4,7 +4,6 @@ It tells our files from the user's, and lets an interrupted run go on. A line is
 appears and holds that file's hash, so the record is right whenever a run is killed.
 """
 
-import hashlib
 import json
 import os
 import time
@@ -13,23 +12,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Lock
-from typing import NamedTuple
 
 from sceneparse.batch.layout import Input
 from sceneparse.core.errors import SceneParseError
 from sceneparse.core.files import replacing
+from sceneparse.data.manifest import MANIFEST, ManifestEntry, content_hash, read_manifest
 from sceneparse.parallel.process_group import current_group
-
-MANIFEST = ".sceneparse-predictions"
-
-
-class _Entry(NamedTuple):
-    file: str
-    content: str  # its hash
-    fingerprint: str  # of the model and its options
-    name: str = ""
-    source: str = ""  # relative to the folder, so that both can move together
-    stamp: str = ""  # changes with the source
 
 
 class Manifest:
@@ -41,9 +29,9 @@ class Manifest:
         rank = current_group().rank
         self._file = folder / f"{MANIFEST}{f'-{rank}' if rank else ''}"
         self._adding = Lock()
-        self._entries: dict[str, list[_Entry]] = defaultdict(list)
+        self._entries: dict[str, list[ManifestEntry]] = defaultdict(list)
         self._handled: set[str] = set()
-        for entry in _read(folder):
+        for entry in read_manifest(folder):
             self._entries[entry.file].append(entry)
 
     @property
@@ -93,44 +81,24 @@ class Manifest:
             if os.path.lexists(path) and self._entry_on_disk(file) is None:
                 self.edited.append(file)
                 raise _EditedError
-            line = json.dumps([*self._entry(file, _hash(partial), origin, variant), time.time()])
+            line = json.dumps([*self._entry(file, content_hash(partial), origin, variant), time.time()])
             with self._adding, self._file.open("a", encoding="ascii") as manifest:
                 manifest.write(f"\n{line}")
 
-    def _entry(self, file: str, content: str, origin: Input | None, variant: str) -> _Entry:
+    def _entry(self, file: str, content: str, origin: Input | None, variant: str) -> ManifestEntry:
         if origin is None:
-            return _Entry(file, content, self._fingerprint)
+            return ManifestEntry(file, content, self._fingerprint)
         source, status = origin.path.resolve(), origin.path.stat()
         place = os.path.relpath(source, self._real) if source.drive == self._real.drive else str(source)
         stamp = f"{status.st_size} {status.st_mtime_ns} {variant}"
-        return _Entry(file, content, self._fingerprint, origin.name, place, stamp)
+        return ManifestEntry(file, content, self._fingerprint, origin.name, place, stamp)
 
-    def _entry_on_disk(self, file: str) -> _Entry | None:
+    def _entry_on_disk(self, file: str) -> ManifestEntry | None:
         if file not in self._entries or not (self.folder / file).is_file():
             return None
-        content = _hash(self.folder / file)
+        content = content_hash(self.folder / file)
         return next((entry for entry in reversed(self._entries[file]) if entry.content == content), None)
-
-
-def results_in(folder: Path) -> set[str]:
-    """The files that were written there, if it is an output folder."""
-    return {entry.file for entry in _read(folder)}
-
-
-def _read(folder: Path) -> list[_Entry]:
-    """Every process's entries, by the time that ends each line."""
-    entries, length = [], len(_Entry._fields)
-    for line in (line for file in folder.glob(f"{MANIFEST}*") for line in file.read_bytes().splitlines()):
-        with suppress(ValueError, TypeError):  # a line cut short by a kill
-            fields = json.loads(line)
-            entries.append((fields[length:], _Entry(*fields[:length])))
-    return [entry for _, entry in sorted(entries, key=lambda each: each[0])]
 
 
 class _EditedError(Exception):
     pass
-
-
-def _hash(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
