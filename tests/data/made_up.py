@@ -55,6 +55,25 @@ def folder(root, *masks, classes=None, suffix=".png"):
     return write(root, {"classes.txt": classes}) if classes else root
 
 
+def planar_tiff(pixels):
+    """H×W×3 as a TIFF with one plane a colour, which Pillow cannot write."""
+    height, width = pixels.shape[:2]
+    planes = pixels.transpose(2, 0, 1).astype(pixels.dtype.newbyteorder("<")).tobytes()
+    size = len(planes) // 3
+    # The planes follow the header. Then come their depths, offsets and sizes, and last the tags.
+    lists = struct.pack("<9I", *[8 * pixels.itemsize] * 3, 8, 8 + size, 8 + 2 * size, *[size] * 3)
+    at = 8 + len(planes)
+    single = {256: width, 257: height, 259: 1, 262: 2, 277: 3, 278: height, 284: 2}
+    tags = [(tag, 1, value) for tag, value in single.items()] + [
+        (258, 3, at),
+        (273, 3, at + 12),
+        (279, 3, at + 24),
+    ]
+    entries = b"".join(struct.pack("<HHII", tag, 4, count, value) for tag, count, value in sorted(tags))
+    header = struct.pack("<2sHI", b"II", 42, at + len(lists))
+    return header + planes + lists + struct.pack("<H", len(tags)) + entries + bytes(4)
+
+
 def save_rotated(path, stored, orientation):
     exif = Image.Exif()
     exif[0x0112] = orientation

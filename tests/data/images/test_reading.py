@@ -3,8 +3,9 @@ import sys
 
 import numpy as np
 import pytest
-from data.made_up import bands, folder, paletted, photo, png, save_rotated, write
+from data.made_up import bands, folder, paletted, photo, planar_tiff, png, save_rotated, write
 from PIL import Image
+from PIL.ExifTags import Base
 
 from sceneparse.core.errors import SceneParseError
 from sceneparse.data import find_images, open_dataset, read_image
@@ -71,10 +72,22 @@ def test_16_bit_colour_keeps_its_low_bits(tmp_path):
 
 
 def test_16_bit_colour_in_planes_is_refused_and_not_misread(tmp_path):
-    Image.new("RGB", (4, 4)).save(tmp_path / "a.tif", tiffinfo={284: 2})
-    content = (tmp_path / "a.tif").read_bytes().replace(b"\x08\0" * 3, b"\x10\0" * 3)
+    write(tmp_path, {"a.tif": planar_tiff(257 * photo().astype("u2"))})
     with pytest.raises(SceneParseError, match="separate planes"):
-        read_image(write(tmp_path, {"a.tif": content}) / "a.tif")
+        read_image(tmp_path / "a.tif")
+
+
+def test_8_bit_colour_in_planes_comes_back_exactly(tmp_path):
+    write(tmp_path, {"a.tif": planar_tiff(photo())})
+    np.testing.assert_array_equal(read_image(tmp_path / "a.tif"), photo())
+
+
+@pytest.mark.parametrize("mode", ["L", "P", "RGBA", "CMYK"])
+def test_an_uncompressed_tiff_on_its_side_is_turned_upright(tmp_path, mode):
+    image, exif = Image.fromarray(photo()).convert(mode), Image.Exif()
+    exif[Base.Orientation] = 6
+    image.save(tmp_path / "a.tif", exif=exif)
+    np.testing.assert_array_equal(read_image(tmp_path / "a.tif"), np.rot90(image.convert("RGB"), -1))
 
 
 def test_a_heic_photo_is_rotated_once(tmp_path):
