@@ -26,13 +26,21 @@ def fast_dtype(device: torch.device) -> torch.dtype:
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        native = torch.backends.cpu.get_cpu_capability() == "AVX512" and torch.cpu._is_avx512_bf16_supported()
+        native = _has_avx512("_is_avx512_bf16_supported")
     return torch.bfloat16 if native else torch.float32
 
 
 def has_fast_integers() -> bool:
     """Whether this processor multiplies 8-bit integers four times as fast as floats."""
-    return torch.backends.cpu.get_cpu_capability() == "AVX512" and torch.cpu._is_vnni_supported()
+    return _has_avx512("_is_vnni_supported")
+
+
+def _has_avx512(question: str) -> bool:
+    """Ask `torch.cpu` about an extension. Its functions are private, so any answer but True counts as no."""
+    try:
+        return torch.backends.cpu.get_cpu_capability() == "AVX512" and getattr(torch.cpu, question)() is True
+    except (AttributeError, TypeError, RuntimeError):
+        return False
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:

@@ -12,7 +12,7 @@ from threadpoolctl import ThreadpoolController
 from torch import nn
 
 from sceneparse.nets.multiscale import MultiScaleCNN
-from sceneparse.nets.optimised.int8 import Int8Conv
+from sceneparse.nets.optimised.int8 import Int8Conv, int8_works
 from sceneparse.nets.optimised.toom_cook import ToomCookConv
 from sceneparse.parallel.threads import cores_per_call
 from sceneparse.runtime.batching import Arrays, Batcher
@@ -69,7 +69,7 @@ def torch_runtime(network: nn.ModuleDict, device: torch.device) -> TorchRuntime:
     """Takes `network` over, and makes it as fast as the device allows."""
     for part in network.values():
         if isinstance(part, MultiScaleCNN) and device == CPU:
-            part.replace_wide_layers(Int8Conv if has_fast_integers() else ToomCookConv)
+            part.replace_wide_layers(Int8Conv if has_fast_integers() and int8_works() else ToomCookConv)
     return TorchRuntime(network, _HEAVY_PARTS, device)
 
 

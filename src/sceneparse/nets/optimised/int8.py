@@ -1,5 +1,7 @@
 """A convolution in 8-bit integers, for predicting on x86 processors that have VNNI."""
 
+from functools import cache
+
 import torch
 from torch import Tensor, nn
 
@@ -29,3 +31,18 @@ class Int8Conv(nn.Module):
         whole = planes.float().div(step).round_().to(torch.uint8)
         weights = (self._weight, self._steps, self._zeros, self._bias)
         return torch.ops.onednn.qconv2d_pointwise(whole, step, 0, *weights, *_GEOMETRY, *_PLAIN_OUTPUT)
+
+
+@cache
+def int8_works() -> bool:
+    """Whether `Int8Conv` matches a float convolution. It rests on operators that PyTorch may change."""
+    random = torch.Generator().manual_seed(0)  # the caller's random numbers stay as they are
+    layer = nn.utils.skip_init(nn.Conv2d, 16, 8, 7).requires_grad_(False)
+    layer.weight.normal_(generator=random)
+    layer.bias.normal_(std=10, generator=random)
+    planes = torch.rand(1, 9, 10, 16, generator=random).permute(0, 3, 1, 2)
+    expected = layer(planes)
+    try:
+        return torch.allclose(Int8Conv(layer)(planes), expected, rtol=0, atol=0.1 * float(expected.std()))
+    except (AttributeError, RuntimeError, TypeError):
+        return False
