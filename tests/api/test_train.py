@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import torch
 from scenes import NAMES, scene, scenes
 
 import sceneparse
@@ -182,3 +183,15 @@ def test_time_bounds_the_call_and_every_stage_gets_some(method, tiny_backbone, m
     assert 25 < record["seconds"] < 30
     assert min(stage["steps"] for stage in record["stages"]) > 1
     assert record["validation"]["images"] == 2
+
+
+def test_a_backbone_file_cannot_run_code(tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return open, (str(tmp_path / "ran"), "w")
+
+    torch.save({"weight": Trap()}, tmp_path / "backbone.pth")
+    options = {"backbone_file": tmp_path / "backbone.pth", "settings": {"backbone": "test_vit"}}
+    with pytest.raises(sceneparse.SceneParseError, match="not weights for"):
+        sceneparse.train(scenes(2), classes=NAMES, steps=1, quiet=True, **options)
+    assert not (tmp_path / "ran").exists()
