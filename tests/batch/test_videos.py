@@ -19,10 +19,12 @@ def labels_at(number, size):
     return labels
 
 
-def write_video(path, codec="libx264", times=UNEVEN, size=(48, 64), rotation=0):
+def write_video(path, codec="libx264", times=UNEVEN, size=(48, 64), rotation=0, title=""):
     with av.open(path, "w") as container:
+        if title:
+            container.metadata["title"] = title
         stream = container.add_stream(codec, 25)
-        stream.height, stream.width = size
+        stream.codec_context.height, stream.codec_context.width = size
         stream.codec_context.time_base = Fraction(1, 1000 if times is UNEVEN else 25)
         if rotation:
             stream.set_display_rotation(rotation)
@@ -65,12 +67,39 @@ def test_every_frame_keeps_its_time_and_gets_its_own_mask(tmp_path, name, codec,
 
 
 def test_a_phone_held_upright_gives_upright_masks(tmp_path):
-    if not hasattr(av.VideoStream, "set_display_rotation"):
-        pytest.skip("this PyAV cannot write a rotation")
     source = write_video(tmp_path / "clip.mov", rotation=-90)
     predict_files(fake_parser(), [source], tmp_path / "out", Extras(frames=True))
     mask = np.asarray(Image.open(tmp_path / "out" / "frames" / "clip" / "000003.png"))
     assert np.array_equal(mask, np.rot90(labels_at(3, (48, 64)), -1))
+
+
+def test_an_unknown_codec_is_reported(tmp_path):
+    source = write_video(tmp_path / "clip.avi", "mpeg4", range(8))
+    source.write_bytes(source.read_bytes().replace(b"FMP4", b"QQQQ"))
+    (failure,) = predict_files(fake_parser(), [source], tmp_path / "out").failures
+    assert failure.startswith(f"{source}: cannot convert this video")
+
+
+def test_a_title_that_is_not_utf_8_does_no_harm(tmp_path):
+    source = write_video(tmp_path / "clip.mov", title="cafe noir")
+    source.write_bytes(source.read_bytes().replace(b"cafe noir", "café noir".encode("latin-1")))
+    assert predict_files(fake_parser(), [source], tmp_path / "out").labelled == 1
+
+
+def test_hd_colours_are_decoded_with_their_own_matrix(tmp_path, monkeypatch):
+    red, bt709 = (63, 102, 240), 1  # as Y, Cb and Cr; the older matrix makes (233, 0, 2) of it
+    with av.open(tmp_path / "clip.mkv", "w") as container:
+        stream = container.add_stream("ffv1", 25)
+        codec = stream.codec_context
+        codec.height, codec.width, codec.pix_fmt, codec.colorspace = 48, 64, "yuv444p", bt709
+        frame = av.VideoFrame.from_ndarray(np.stack([np.full((48, 64), v, np.uint8) for v in red]), "yuv444p")
+        frame.colorspace = bt709
+        container.mux([*stream.encode(frame), *stream.encode()])
+    parser, seen = fake_parser(), []
+    predict = parser.predict
+    monkeypatch.setattr(parser, "predict", lambda image: seen.append(image[0, 0].tolist()) or predict(image))
+    predict_files(parser, [tmp_path / "clip.mkv"], tmp_path / "out")
+    assert seen == [pytest.approx([255, 0, 0], abs=2)]
 
 
 def test_a_folder_with_a_good_video_a_bad_one_and_a_photo_of_the_same_name(tmp_path):

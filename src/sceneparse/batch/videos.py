@@ -84,7 +84,8 @@ def label_video(
 
 
 def _frames(source: Any, stream: Any) -> Iterator[_Frame]:
-    stream.thread_type = "AUTO"
+    if stream.codec_context:  # an unknown codec has none, and decoding then says so
+        stream.codec_context.thread_type = "AUTO"
     usual = max(1, round(1 / ((stream.guessed_rate or 25) * stream.time_base)))
     converter, size, last = VideoReformatter(), None, None
     for number, frame in enumerate(source.decode(stream)):

@@ -104,6 +104,7 @@ def _export(part: str, module: nn.Module, inputs: _Inputs) -> bytes:
     # The exporter would turn a part's default options into inputs; Sequential hides them.
     module = nn.Sequential(module).eval() if part == "labeller" else module
     try:
+        # This exporter is deprecated. pyproject.toml caps torch for it, and says why it is kept.
         with warnings.catch_warnings(action="ignore"):
             torch.onnx.export(
                 module,

@@ -29,12 +29,13 @@ class OverlayVideo:
     ) -> None:
         self._container, self._classes, self._size = container, classes, size
         self._stream = container.add_stream("libx264", rate, ENCODER_OPTIONS)
+        codec = self._stream.codec_context
         # Players need even sides.
-        self._stream.height, self._stream.width = (side + side % 2 for side in size)
-        self._stream.pix_fmt = "yuv420p"
-        self._stream.time_base = self._stream.codec_context.time_base = self._time_base = time_base
-        self._stream.codec_context.colorspace = _BT601
-        self._stream.codec_context.thread_type = "AUTO"
+        codec.height, codec.width = (side + side % 2 for side in size)
+        codec.pix_fmt = "yuv420p"
+        self._stream.time_base = codec.time_base = self._time_base = time_base
+        codec.colorspace = _BT601
+        codec.thread_type = "AUTO"
         self._durations: dict[int, int] = {}
         self._seen: set[int] = set()
         self._legend = np.empty((0, size[1], 3), np.uint8)
