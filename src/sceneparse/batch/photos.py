@@ -17,6 +17,7 @@ from sceneparse.model.parser import Parser
 from sceneparse.outputs.areas import count_pixels
 from sceneparse.outputs.labelme import write_labelme
 from sceneparse.outputs.masks import read_class_indices, write_mask
+from sceneparse.outputs.pictures import save_picture
 from sceneparse.outputs.polygons import TOLERANCE, Polygon, find_polygons
 
 
@@ -54,9 +55,9 @@ def label_photo(
             case "mask":
                 write_mask(path, class_indices, parser.classes)
             case "overlay":
-                parse.overlay().save(path, quality=90)
+                save_picture(parse.overlay(), path, quality=90)
             case "explanation":
-                parse.explain().save(path, quality=90, subsampling=0)
+                save_picture(parse.explain(), path, quality=90, subsampling=0)
             case "confidence":
                 Image.fromarray(parse.confidence).save(path, compress_level=1)
             case "labelme":

@@ -10,6 +10,7 @@ from sceneparse.core.classes import UNLABELLED, SceneClass
 from sceneparse.core.errors import SceneParseError
 from sceneparse.core.files import replacing
 from sceneparse.outputs.lettering import PAPER, legend, lettered
+from sceneparse.outputs.pictures import save_picture
 
 _MARK = "sceneparse contact sheet"
 _WIDTH, _HEIGHT, _GAP, _LINE, _COLUMNS = 320, 240, 8, 22, 4
@@ -63,11 +64,8 @@ def write_contact_sheet(
         sheet.paste(lettered(name[-_NAME_LENGTH:], _LETTER_SIZE), (x, y + tile.height))
     text = PngImagePlugin.PngInfo()
     text.add_text("comment", _MARK)
-    try:
-        with replacing(path) as partial:
-            sheet.save(partial, quality=90, subsampling=0, comment=_MARK, pnginfo=text)
-    except OSError as error:
-        raise SceneParseError(f"{path}: cannot write this file ({error.strerror})") from error
+    with replacing(path) as partial:
+        save_picture(sheet, partial, quality=90, subsampling=0, comment=_MARK, pnginfo=text)
 
 
 def _overlay(image: np.ndarray, labels: np.ndarray, classes: Sequence[SceneClass]) -> Image.Image:
