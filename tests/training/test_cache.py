@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
+from disks import files_limited_to, set_free_space
 
+from sceneparse.core.cache_folder import RESERVED_BYTES
 from sceneparse.training import cache
 from sceneparse.training.cache import FeatureCache
 
@@ -35,3 +37,32 @@ def test_a_damaged_entry_is_computed_again(folder):
     value(FeatureCache(), "a", 1)
     next(folder.iterdir()).write_bytes(b"cut")
     assert value(FeatureCache(), "a", 2) == 2
+
+
+def test_a_read_only_cache_is_still_read_and_promises_no_room(folder, monkeypatch):
+    def refuse(*_, **__):
+        raise PermissionError
+
+    value(FeatureCache(), "a", 1)
+    for call in ("os.utime", "os.unlink", "tempfile.TemporaryFile"):
+        monkeypatch.setattr(call, refuse)
+    store = FeatureCache()
+    assert (value(store, "a", 2), value(store, "b", 2), store.entries_that_fit(1000)) == (1, 2, 0)
+
+
+def test_on_a_nearly_full_disk_old_entries_make_way_and_the_reserve_stays(folder, monkeypatch):
+    value(FeatureCache(), "a", 1)
+    set_free_space(monkeypatch, lambda _: 2 * RESERVED_BYTES + 1500)
+    store = FeatureCache()
+    for key in "bc":
+        value(store, key, 1)
+    assert (store.entries_that_fit(1100), sorted(path.stem for path in folder.iterdir())) == (2, ["b", "c"])
+
+
+def test_an_entry_that_cannot_be_written_is_returned_and_takes_no_room(folder, monkeypatch):
+    monkeypatch.setenv("SCENEPARSE_CACHE_GB", "2.5e-6")
+    store = FeatureCache()
+    value(store, "a", 1)
+    with files_limited_to(500):
+        assert [value(store, key, 2) for key in "bcd"] == [2, 2, 2]
+    assert [path.stem for path in folder.iterdir()] == ["a"]

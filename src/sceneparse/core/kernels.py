@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 
@@ -16,10 +17,22 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     if function is None:
         return partial(kernel, **options)
     try:
-        return njit(cache=True, nogil=True, **options)(function)
+        compiled: Any = njit(cache=True, nogil=True, **options)(function)
     except RuntimeError:  # Numba can write neither beside the package nor in the user's cache folder.
         _uncached.append(function)
         return njit(nogil=True, **options)(function)
+    # Numba fails the call if it cannot store what it has just compiled, and has no option against that.
+    with suppress(AttributeError):
+        compiled._cache.save_overload = _if_there_is_room(compiled._cache.save_overload)
+    return compiled
+
+
+def _if_there_is_room(save: Callable[..., None]) -> Callable[..., None]:
+    def attempt(*arguments: Any) -> None:
+        with suppress(OSError):
+            save(*arguments)
+
+    return attempt
 
 
 @cache

@@ -3,31 +3,55 @@
 import os
 import tempfile
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from threading import Lock
+from typing import IO
 
-from sceneparse.core.cache_folder import cache_folder
+from sceneparse.core.cache_folder import cache_folder, spare_bytes
 
 
 class TemporaryStore:
-    """One nameless file, so that even a killed process leaves nothing behind. Threads may share it."""
+    """Nameless files, so that even a killed process leaves nothing behind. Threads may share it.
+
+    What the cache folder has no room for goes to the system's temporary folder, and then stays in memory.
+    """
 
     def __init__(self) -> None:
-        # Not the system's temporary folder, which is often memory.
-        cache_folder().mkdir(parents=True, exist_ok=True)
-        self._file = tempfile.TemporaryFile(dir=cache_folder())  # noqa: SIM115 (closed with this object)
+        self._places = _places()
         self._seeking = Lock()
-        weakref.finalize(self, self._file.close)
+        self._move_on()
 
     def keep(self, content: bytes) -> Callable[[], bytes]:
         """Store `content`, and return the way to get it back."""
         with self._seeking:
-            start = self._file.seek(0, os.SEEK_END)
-            self._file.write(content)
-        return partial(self._read, start, len(content))
+            while self._place:
+                folder, file = self._place
+                with suppress(OSError):
+                    start = file.seek(0, os.SEEK_END)
+                    if spare_bytes(folder) >= len(content) and file.write(content) == len(content):
+                        return partial(self._read, file, start, len(content))
+                self._move_on()
+        return lambda: content
 
-    def _read(self, start: int, length: int) -> bytes:
+    def _move_on(self) -> None:
+        self._place = next(self._places, None)
+        if self._place:
+            weakref.finalize(self, self._place[1].close)
+
+    def _read(self, file: IO[bytes], start: int, length: int) -> bytes:
         with self._seeking:
-            self._file.seek(start)
-            return self._file.read(length)
+            file.seek(start)
+            return file.read(length)
+
+
+def _places() -> Iterator[tuple[Path, IO[bytes]]]:
+    # The system's folder comes second, since it is often memory.
+    for find in (cache_folder, tempfile.gettempdir):
+        with suppress(OSError):
+            folder = Path(find())
+            folder.mkdir(parents=True, exist_ok=True)
+            # Unbuffered, so that a write that fails does so at once.
+            yield folder, tempfile.TemporaryFile(buffering=0, dir=folder)  # noqa: SIM115 (closed with the store)
