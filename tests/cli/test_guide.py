@@ -1,4 +1,4 @@
-"""RunLengths the commands of docs/guide.md on made-up photos, with a method that needs no download."""
+"""Runs the commands of docs/guide.md on made-up photos, with a method that needs no download."""
 
 import re
 import shlex
@@ -16,7 +16,7 @@ from sceneparse.cli import main
 from sceneparse.outputs.labelme import write_labelme
 from sceneparse.outputs.polygons import find_polygons
 
-GUIDE = Path(__file__).parents[1] / "docs" / "guide.md"
+GUIDE = Path(__file__).parents[2] / "docs" / "guide.md"
 
 
 def test_the_guide(tmp_path, monkeypatch):

@@ -17,7 +17,7 @@ from sceneparse.cli import main
 
 @pytest.fixture
 def predict(monkeypatch, capsys, tmp_path):
-    """RunLengths in an empty folder. Returns the exit status or the error line, and all that was printed."""
+    """Runs in an empty folder. Returns the exit status or the error line, and all that was printed."""
     monkeypatch.chdir(tmp_path)
 
     def command(*arguments, parser=None):

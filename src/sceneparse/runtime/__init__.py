@@ -1,1 +1,1 @@
-"""RunLengths a network's named parts on arrays, through PyTorch or ONNX Runtime."""
+"""Runs a network's named parts on arrays, through PyTorch or ONNX Runtime."""

@@ -1,4 +1,4 @@
-"""RunLengths a network's ONNX graphs on the CPU, without PyTorch."""
+"""Runs a network's ONNX graphs on the CPU, without PyTorch."""
 
 import ctypes
 import os

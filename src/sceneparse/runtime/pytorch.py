@@ -1,4 +1,4 @@
-"""RunLengths a network through PyTorch: the parts that see pixels on the GPU if there is one."""
+"""Runs a network through PyTorch: the parts that see pixels on the GPU if there is one."""
 
 import os
 from collections.abc import Collection
