@@ -1,6 +1,8 @@
 """Training through the API: context, shared features, going on from a model, and bad arguments."""
 
 import itertools
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
 from types import SimpleNamespace
 
 import numpy as np
@@ -111,6 +113,7 @@ def test_training_copes_with_one_pixel_and_with_slivers(method, tiny_backbone):
         ({"settings": {"width": True}}, "whole number"),
         ({"settings": {"learning_rate": 0.1}}, "no effect"),
         ({"method": "plain-nn", "settings": {"decode": "mrf"}}, "needs the head"),
+        ({"method": "rcpn", "settings": {"context": False}}, "context must be true"),
         ({"method": "cnn1", "backbone_file": __file__}, "only a new"),
         ({"backbone_file": "missing.pth"}, r"missing\.pth: no such file"),
         ({"backbone_file": __file__}, "not weights for"),
@@ -127,13 +130,27 @@ def test_a_model_of_another_kind_is_no_starting_point(cnn):
             train(scenes(2), method, start_from=cnn, steps=1)
 
 
-def test_a_failed_download_says_what_to_do(monkeypatch):
-    def offline(*_, **__):
-        raise ConnectionError("no route")
+def test_a_hub_that_is_down_is_asked_once_and_the_error_names_the_real_repository(
+    tmp_path, monkeypatch, capsys
+):
+    asked = []
 
-    monkeypatch.setattr("timm.models._builder.load_pretrained", offline)
-    with pytest.raises(SceneParseError, match=r"no route.*--backbone-file"):
-        train(scenes(2), "fast")
+    class Down(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            asked.append(self.path)
+            self.send_error(503)
+
+    with HTTPServer(("127.0.0.1", 0), Down) as hub:
+        Thread(target=hub.serve_forever, daemon=True).start()
+        address = f"http://127.0.0.1:{hub.server_port}/{{repo_id}}/resolve/{{revision}}/{{filename}}"
+        monkeypatch.setattr("huggingface_hub.constants.HUGGINGFACE_CO_URL_TEMPLATE", address)
+        monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+        monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
+        with pytest.raises(SceneParseError, match=r"503.*co/timm/resnet18\.a1_in1k .*--backbone-file"):
+            sceneparse.train(scenes(2), "fast", settings={"backbone": "resnet18"})
+        hub.shutdown()
+    assert asked == ["/timm/resnet18.a1_in1k/resolve/main/model.safetensors"]
+    assert "Downloading timm/resnet18.a1_in1k" in capsys.readouterr().err
 
 
 def test_a_failed_save_keeps_the_finished_run(tmp_path, monkeypatch):
@@ -195,3 +212,15 @@ def test_a_backbone_file_cannot_run_code(tmp_path):
     with pytest.raises(sceneparse.SceneParseError, match="not weights for"):
         sceneparse.train(scenes(2), classes=NAMES, steps=1, quiet=True, **options)
     assert not (tmp_path / "ran").exists()
+
+
+def test_going_on_from_a_model_does_not_shift_the_prior_again():
+    first = train(scenes(3), "plain-nn", steps=1, settings={"prior_shift": 1})
+    again, undone = (
+        train(scenes(3), start_from=first, steps=1, settings=changes).model
+        for changes in ({}, {"prior_shift": 0})
+    )
+    bias, counts = "categorizer.layer.bias", np.array(first.model.training["class_pixels"])
+    np.testing.assert_allclose(again.weights[bias], first.model.weights[bias], atol=0.01)
+    shift = again.weights[bias] - undone.weights[bias]
+    np.testing.assert_allclose(shift, np.log(counts.mean() / counts), atol=0.01)

@@ -12,7 +12,7 @@ def test_cutting_keeps_every_labelled_tile_and_decodes_each_image_once(monkeypat
     decoded, decode = [], Dataset.image
     monkeypatch.setattr(Dataset, "image", lambda self, i: decoded.append((self, i)) or decode(self, i))
 
-    tiles = cut_into_tiles(whole, 32)
+    tiles = cut_into_tiles(whole, 32).dataset
     assert tiles.names == ["0 at 32,0", "0 at 64,0", "0 at 0,32", "0 at 32,32", "0 at 64,32", "1 at 0,0"]
     assert tiles.sizes.tolist() == [[32, 32]] * 6
     assert len(set(tiles.digests)) == 6

@@ -20,7 +20,7 @@ def with_trees():
     labels = (superpixels % 3).astype(np.uint8)
     forest = grow_forest([region_graph(COLORS[labels], superpixels)], 3, random)
     scores = ForestScores(forest, np.log(random.dirichlet(np.ones(3), 3 * 23)).astype(np.float32))
-    estimate = Estimate(labels, lambda: np.eye(3, dtype=np.float32)[labels], superpixels, lambda: scores)
+    estimate = Estimate(labels, lambda: np.eye(3, dtype=np.float32)[labels], superpixels, lambda: scores, True)
     return Parse(COLORS[labels].repeat(2, axis=0).repeat(2, axis=1), CLASSES, estimate), scores
 
 
@@ -93,3 +93,11 @@ def test_a_notebook_shows_the_overlay():
 def test_an_option_of_the_other_family_is_refused():
     with pytest.raises(SceneParseError, match="have no stride; they take decode"):
         fake_parser().predict(COLORS[rings()], stride=2)
+
+
+def test_reusing_the_callers_array_changes_no_parse():
+    frame = COLORS[rings()]
+    parse = fake_parser(tile=32).predict(frame)
+    frame[:] = 0
+    assert np.array_equal(parse.image, COLORS[rings()])
+    assert np.array_equal(parse.probabilities.argmax(axis=2), rings())

@@ -53,7 +53,7 @@ def test_memory_beyond_the_mask_does_not_grow_with_the_image():
     def extra_bytes(side):
         parser, image = fake_parser(tile=64), np.zeros((side, side, 3), np.uint8)
         tracemalloc.start()
-        parser.predict(image)
+        parser.predict(image, copy=False)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return peak - side**2

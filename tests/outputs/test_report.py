@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 
+import numpy as np
 import pytest
 from fakes import CLASSES, COLORS, fake_parser, rings
 from scenes import write_folder
@@ -93,7 +94,7 @@ def test_in_a_browser_names_stay_text_and_nothing_overflows(report, tmp_path):
         "overflow": 0,
         "pictures": [80] * 12,
         "classes": ["sky", "grass", BALL],
-        "first": f"{WORST}: {(rings() != 2).mean():.1%} right",
+        "first": f"{WORST}: mean IoU {(1 + np.sum(rings() == 1) / np.sum(rings() > 0)) / 3:.1%}",
         "curves": 1,
     }
     assert seen == [expected, expected]

@@ -4,8 +4,8 @@ from scenes import NAMES, scene, scenes
 
 from sceneparse.data import open_dataset
 from sceneparse.training.examples import Examples
+from sceneparse.training.holdout import hold_back
 from sceneparse.training.losses import cell_counts
-from sceneparse.training.validation import hold_back
 
 
 def examples(pairs, pixels=10**6):

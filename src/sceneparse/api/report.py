@@ -14,7 +14,7 @@ _WORST, _BEST = 6, 3
 
 def report_on(parser: Parser, evaluation: Evaluation, path: Path, **options: Any) -> None:
     """`options` are those that `evaluation` gave to `Parser.predict`."""
-    dataset, scores = evaluation.dataset, evaluation.image_accuracies
+    dataset, scores = evaluation.dataset, evaluation.image_ious
     ranked = [int(index) for index in np.argsort(scores, kind="stable") if not np.isnan(scores[index])]
     worst = ranked[: min(_WORST, (len(ranked) + 1) // 2)]
     best = ranked[len(worst) :][::-1][:_BEST]
@@ -29,6 +29,7 @@ def report_on(parser: Parser, evaluation: Evaluation, path: Path, **options: Any
         images=len(dataset),
         options={name: value for name, value in options.items() if value is not None},
         scores=evaluation,
+        caveats=evaluation.caveats,
         seconds_per_image=evaluation.seconds_per_image,
         training=parser.model.training,
         worst=list(map(example, worst)),

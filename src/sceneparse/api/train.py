@@ -14,13 +14,14 @@ from sceneparse.core.errors import SceneParseError, require
 from sceneparse.core.hashing import digest
 from sceneparse.core.progress import Progress
 from sceneparse.data import Dataset, open_dataset
-from sceneparse.data.tiles import cut_into_tiles
+from sceneparse.data.photo_hashes import learned_photos, packed
 from sceneparse.methods.pipelines import fit
 from sceneparse.methods.planning import requested_settings, with_data
 from sceneparse.methods.settings import MethodSettings, ModelSettings
 from sceneparse.model.file import Model
 from sceneparse.model.parser import Parser, as_parser
 from sceneparse.parallel.process_group import current_group
+from sceneparse.training.holdout import Holdout, hold_back
 
 if TYPE_CHECKING:
     from sceneparse.methods.context import Fitted, TrainingContext
@@ -74,13 +75,13 @@ def train(
     from sceneparse.methods.context import TrainingContext
     from sceneparse.training.examples import Examples
     from sceneparse.training.trainer import Trainer
-    from sceneparse.training.validation import hold_back
 
     dataset = dataset.with_white_level(chosen.white_level or None)
-    dataset = cut_into_tiles(dataset, chosen.tile) if chosen.tile else dataset
+    learned = learned_photos(earlier.training) if earlier else set()
+    holdout = hold_back(dataset, validation, tile=chosen.tile, learned=learned)
+    kept, held = holdout.train, holdout.validation
     chosen = with_data(chosen, dataset.sizes, dataset.white_level)
     planned = replace(requested, model=chosen)
-    kept, held = hold_back(dataset, validation)
     progress.say(
         f"Training {method} on {len(kept)} {'tiles' if chosen.tile else 'images'} "
         f"of {len(kept.classes)} classes, with {len(held) if held else 'none'} held back for validation."
@@ -101,7 +102,7 @@ def train(
     # The caller's own random numbers go on as if nothing had been trained.
     with torch.random.fork_rng(devices=[trainer.device] if trainer.device.type == "cuda" else []):
         torch.manual_seed(trainer.seed)
-        parser = Parser(_as_model(context, fit(context, planned), planned, earlier))
+        parser = Parser(_as_model(context, fit(context, planned), planned, holdout))
     if keep and group.leads:
         keep(parser)
     trainer.finish()
@@ -149,7 +150,7 @@ def _finishing_seconds(settings: ModelSettings, time: float) -> float:
 
 
 def _as_model(
-    context: "TrainingContext", fitted: "Fitted", planned: MethodSettings, earlier: Model | None
+    context: "TrainingContext", fitted: "Fitted", planned: MethodSettings, holdout: Holdout
 ) -> Model:
     from sceneparse.runtime.device import describe_device
     from sceneparse.runtime.pytorch import load_weights, weights_of
@@ -160,10 +161,11 @@ def _as_model(
 
         load_weights(fitted.network, weights)
         graphs = export_graphs(fitted.network, fitted.settings, context.classes)
-    dataset = context.examples.dataset
+    dataset, earlier = holdout.train, context.earlier
     record = {
         "data": dataset.source,
         "images": len(dataset),
+        "photos": packed(holdout.photos),
         "class_pixels": dataset.pixel_counts.sum(axis=0).tolist(),
         "seed": context.trainer.seed,
         "seconds": round(context.trainer.elapsed, 1),
@@ -173,9 +175,14 @@ def _as_model(
     }
     if earlier:
         record["started_from"] = {"method": earlier.method, "training": earlier.training}
-    if fitted.validation:
+    if fitted.validation and holdout.validation:
         scores, images = fitted.validation
-        record["validation"] = {"images": images, **scores.headline()}
+        record["validation"] = {
+            "images": images,
+            "unit": holdout.unit,
+            "labelled_share": holdout.validation.labelled_share,
+            **scores.headline(),
+        }
     return Model(
         context.method,
         replace(planned, model=fitted.settings).by_name(),

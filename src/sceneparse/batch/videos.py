@@ -46,7 +46,7 @@ def label_video(
 
     def label(frame: _Frame) -> tuple[_Frame, list[int], list[int]]:
         """Tint the frame, and return it with the classes in it and their areas."""
-        class_indices = parser.predict(frame.pixels, **options).class_indices
+        class_indices = parser.predict(frame.pixels, copy=False, **options).class_indices
         if extras.frames:
             with manifest.writing(video.frame(frame.number), video, variant) as path:
                 write_mask(path, class_indices, parser.classes)

@@ -9,6 +9,7 @@ from typer import Option, echo
 from sceneparse.cli.data_options import ClassesOption, DataArgument, OutsideOption, SplitOption
 from sceneparse.cli.model_options import Decode, Device, Instances, ModelName, Stride
 from sceneparse.cli.tables import headline, percent, print_table
+from sceneparse.core.text import printable
 from sceneparse.model import bundled
 
 
@@ -63,6 +64,8 @@ def evaluate(
         ]
         print_table(("class", "% of pixels", "accuracy", "IoU"), rows, text_columns=1)
         echo(f"\nOn {summary['images']} images: {headline(summary)}")
+        for caveat in scores.caveats:
+            echo(printable(caveat))
         echo(f"Means are over the {(scores.pixels > 0).sum()} classes that occur in the labels.")
         if names:
             echo(f"Mean IoU of {group}: {percent(summary['group_iou'])}")

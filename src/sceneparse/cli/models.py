@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, echo
 
-from sceneparse.cli.tables import headline
+from sceneparse.cli.tables import headline, validation_lines
 from sceneparse.core.text import printable
 from sceneparse.model import bundled
 
@@ -27,6 +27,6 @@ def models(
         if "test" in record:
             echo(f"  scores:   {headline(record['test'])} on {record['test']['split']}")
         elif held := record.get("validation"):
-            echo(f"  scores:   {headline(held)} on {held['images']} held-back images")
+            echo("  scores:   " + "\n            ".join(validation_lines(held)))
         if "terms" in record:
             echo(f"  terms:    {record['terms']}")

@@ -1,8 +1,9 @@
 """Plain tables on standard output."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
-from sceneparse.core.text import printable
+from sceneparse.core.text import count, printable
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], *, text_columns: int) -> None:
@@ -28,3 +29,12 @@ def headline(scores: dict[str, float]) -> str:
         f"pixel accuracy {percent(scores['pixel_accuracy'])}%, "
         f"class accuracy {percent(scores['class_accuracy'])}%, mean IoU {percent(scores['mean_iou'])}"
     )
+
+
+def validation_lines(validation: dict[str, Any]) -> list[str]:
+    """From a model's training record."""
+    from sceneparse.training.scores import partial_labels_caveat
+
+    unit = validation.get("unit", "image")
+    held = count(validation["images"], f"held-back {unit}") + " of the training images" * (unit == "part")
+    return [f"On {held}: {headline(validation)}", *partial_labels_caveat(validation.get("labelled_share", 1))]

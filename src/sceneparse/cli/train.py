@@ -11,7 +11,7 @@ from typer import Option, echo
 from sceneparse.cli import STARTED
 from sceneparse.cli.data_options import ClassesOption, DataArgument, OutsideOption, SplitOption
 from sceneparse.cli.interruption import resumable
-from sceneparse.cli.tables import headline
+from sceneparse.cli.tables import validation_lines
 from sceneparse.core.errors import SceneParseError
 from sceneparse.methods.catalogue import METHODS
 
@@ -65,7 +65,7 @@ def train(
         path = out.with_stem(f"{out.stem}-{os.getpid()}") if out.exists() and not overwrite else out
         parser.save(path, overwrite=overwrite)
         if scores := parser.model.training.get("validation"):
-            echo(f"On {scores['images']} held-back images: {headline(scores)}")
+            echo("\n".join(validation_lines(scores)))
         echo(f"Saved {path}")
 
     with resumable():

@@ -64,6 +64,11 @@ class Dataset:
             row[:] = np.bincount(table, scan.counts, UNLABELLED + 1)[: len(row)]
         return counts
 
+    @property
+    def labelled_share(self) -> float:
+        """Of all pixels, those that have a class."""
+        return float(self.pixel_counts.sum() / self.sizes.prod(axis=1).sum())
+
     @cached_property
     def digests(self) -> list[str]:
         """For each item, a hash that changes whenever `image` or `labels` would."""

@@ -24,6 +24,8 @@ class Estimate:
     probabilities: Callable[[], np.ndarray]  # h×w×C float32
     superpixels: np.ndarray | None = None  # int32, at their own size
     trees: Callable[[], ForestScores] | None = None
+    # False where the labels were made without the trees, which are then only grown for whoever asks.
+    trees_voted: bool = False
     # For an image taken in parts: runs them again, and keeps only what `Finish` makes of each.
     gather: Callable[[Finish], np.ndarray] | None = None
 

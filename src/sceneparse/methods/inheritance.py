@@ -1,13 +1,16 @@
 """Starting a network from an earlier model's weights."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+import numpy as np
 import torch
 from torch import nn
 
 from sceneparse.core.classes import SceneClass
 from sceneparse.methods.earlier_model import EarlierModel
+from sceneparse.training.losses import frequency_weights
 
+SHIFTED_BIAS = "categorizer.layer.bias"
 # Weights with one entry a class: by the start of their name, the axis and where the classes begin on it.
 _CLASS_AXES = {
     "pixel_classifier.": (0, 0),
@@ -30,11 +33,11 @@ def inherit(
     pairs = [
         (new, old[each.name.casefold()]) for new, each in enumerate(classes) if each.name.casefold() in old
     ]
-    copied = set()
+    weights, copied = _as_trained(earlier), set()
     for part in set(parts) & set(network.keys()):
         state = {}
         for name, fresh in network[part].state_dict().items():
-            saved = earlier.weights.get(f"{part}.{name}")
+            saved = weights.get(f"{part}.{name}")
             state[name] = (
                 None if saved is None else _adapted(f"{part}.{name}", torch.tensor(saved), fresh, pairs)
             )
@@ -42,6 +45,14 @@ def inherit(
             network[part].load_state_dict(state)
             copied.add(part)
     return copied
+
+
+def _as_trained(earlier: EarlierModel) -> Mapping[str, np.ndarray]:
+    """Its weights without the `prior_shift` that was added at the end, and that the new run adds again."""
+    if not (shift := earlier.settings.get("prior_shift")) or SHIFTED_BIAS not in earlier.weights:
+        return earlier.weights
+    added = np.log(frequency_weights(np.array(earlier.training["class_pixels"]), shift))
+    return {**earlier.weights, SHIFTED_BIAS: earlier.weights[SHIFTED_BIAS] - added}
 
 
 def _adapted(

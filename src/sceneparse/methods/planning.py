@@ -36,6 +36,11 @@ def requested_settings(method: str, asked: Mapping[str, Any], earlier: EarlierMo
         unused |= set() if model.train_features else {"optimizer", "learning_rate", "global_context"}
         for name in unused & asked.keys():
             raise SceneParseError(f"'{name}' has no effect on '{method}'; leave it out")
+        if model.head == "trees" and not (model.context or model.residual):
+            raise SceneParseError(
+                f"'{method}' learns to label only through its trees, so context must be true; "
+                "for a head without trees, use 'plain-nn'"
+            )
     return settings
 
 

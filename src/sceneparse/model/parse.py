@@ -71,7 +71,7 @@ class Parse:
 
     @cached_property
     def trees(self) -> list[Tree]:
-        """The parse trees that voted; none for a method without trees and for tiles."""
+        """The parse trees; none for a method without trees and for tiles."""
         scores, superpixels = self._estimate.trees, self._estimate.superpixels
         if scores is None or superpixels is None:
             return []
@@ -98,7 +98,7 @@ class Parse:
         return side_by_side(self.image, [*panels, Panel(last, self.class_indices)], self.classes)
 
     def _levels(self, superpixels: np.ndarray) -> list[Panel]:
-        if self.tree is None:
+        if not self._estimate.trees_voted or self.tree is None:
             return []
         leaves, panels = int(superpixels.max()) + 1, []
         for count in sorted({round(leaves**power) for power in (0.8, 0.6, 0.35)} - {leaves}, reverse=True):

@@ -8,6 +8,7 @@ from threading import Lock
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from sceneparse.core.classes import SceneClass
 from sceneparse.core.errors import SceneParseError
@@ -64,12 +65,14 @@ class Parser:
         stride: int | None = None,
         instances: int | None = None,
         tile: int | None = None,
+        copy: bool = True,
     ) -> Parse:
         """Label a path, a PIL image or an H×W×3 uint8 RGB array.
 
         Hierarchical models take `decode`, "vote" or "mrf". Recurrent models take `stride`, where 1 is
         full resolution, and `instances`, to stop early. `tile` replaces the model's own tile size, and 0
-        takes the image whole.
+        takes the image whole. The Parse keeps a copy of an array; pass `copy=False` for a large one that
+        will not change.
         """
         given = {"decode": decode, "stride": stride, "instances": instances}
         options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
@@ -77,6 +80,12 @@ class Parser:
             taken = " and ".join(self.predictor.options)
             raise SceneParseError(f"'{self.method}' models have no {name}; they take {taken}")
         pixels = read_image(image, white_level=self.settings.white_level or None)
+        if (
+            copy
+            and not isinstance(image, str | PathLike | Image.Image)
+            and np.may_share_memory(pixels, image)
+        ):
+            pixels = pixels.copy()
         with calling(), recording() as seconds:
             with stage("resizing"):
                 seen = resize_image(pixels, self.working_size(pixels.shape[:2], tile))

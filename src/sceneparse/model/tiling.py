@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from sceneparse.core.scaling import resize_nearest, resize_planes
-from sceneparse.core.tiles import check_tile, tile_at, tile_starts
+from sceneparse.core.tiles import check_tile, tile_at
 from sceneparse.methods.estimate import Estimate, Finish
 
 _STRIP_BYTES = 128 * 2**20  # for blending, however wide the image is
@@ -34,7 +34,7 @@ def _blended(
 ) -> Iterator[tuple[tuple[slice, slice], np.ndarray]]:
     """Finished blocks of probabilities, down one strip after another. Tiles between strips run twice."""
     height, width = image.shape[:2]
-    tops, lefts = (tile_starts(side, tile, overlap=tile // 4) for side in (height, width))
+    tops, lefts = (_starts(side, tile, overlap=tile // 4) for side in (height, width))
     strip = max(2 * tile, _STRIP_BYTES // (4 * classes * tile))
     scores = partial(_faded_scores, estimate, _fade(tile))
     for start in range(0, width, strip):
@@ -69,3 +69,9 @@ def _fade(tile: int) -> np.ndarray:
     """tile×tile×1 weights, near 0 at the edges, where a tile sees the least of its surroundings."""
     ramp = np.sin(np.pi * (np.arange(tile, dtype=np.float32) + 0.5) / tile) ** 2
     return np.outer(ramp, ramp)[..., None]
+
+
+def _starts(length: int, tile: int, overlap: int) -> list[int]:
+    """The fewest evenly spaced tiles that cover `length`, and overlap by at least this much."""
+    slack = max(0, length - tile)
+    return np.linspace(0, slack, -(-slack // (tile - overlap)) + 1).round().astype(int).tolist()

@@ -31,7 +31,7 @@ class Example:
     """One image, ready for the page. `draw_example` makes it."""
 
     name: str
-    score: float
+    mean_iou: float
     pictures: dict[str, str]  # data addresses, by caption
     classes: list[SceneClass]
 
@@ -42,6 +42,7 @@ class Report:
     images: int
     options: Mapping[str, Any]  # given to `predict`
     scores: Scores
+    caveats: Sequence[str]
     seconds_per_image: float
     training: Mapping[str, Any]  # the model's record
     worst: Sequence[Example]
@@ -77,7 +78,7 @@ def write_report(path: Path, report: Report) -> None:
 
 def draw_example(
     name: str,
-    score: float,
+    mean_iou: float,
     image: np.ndarray,
     truth: np.ndarray,
     predicted: np.ndarray,
@@ -98,7 +99,7 @@ def draw_example(
         "error (red is wrong)": _address(error, "jpeg"),
     }
     shown = [classes[index] for index in np.union1d(truth, predicted) if index != UNLABELLED]
-    return Example(name, score, pictures, shown)
+    return Example(name, mean_iou, pictures, shown)
 
 
 def _weakest_classes(scores: Scores, trained: np.ndarray) -> Iterator[dict[str, Any]]:

@@ -6,6 +6,7 @@ from PIL import Image, ImageEnhance
 from sceneparse.core.classes import UNLABELLED
 from sceneparse.core.scaling import Size, resize_image, resize_nearest, working_size
 from sceneparse.data import Dataset
+from sceneparse.training.losses import frequency_weights
 
 Example = tuple[np.ndarray, np.ndarray]  # H×W×3 uint8 image, H×W uint8 class indices
 
@@ -47,14 +48,7 @@ class Examples:
         return height, width
 
     def class_weights(self, balance: float) -> np.ndarray:
-        """Frequency^−balance for each class, averaging 1 over the labelled pixels.
-
-        Weighting a loss by these equals drawing samples that way, without the added noise.
-        """
-        counts = self.dataset.pixel_counts.sum(axis=0)
-        shares = counts / counts.sum()
-        weights = np.maximum(shares, 1e-4) ** -balance
-        return (weights / (weights @ shares)).astype(np.float32)
+        return frequency_weights(self.dataset.pixel_counts.sum(axis=0), balance)
 
     def odds_for_rare_classes(self) -> np.ndarray:
         """A chance for each image, which is higher the larger its share of any class."""

@@ -8,6 +8,16 @@ from sceneparse.core.classes import UNLABELLED
 from sceneparse.training.scores import count_pairs
 
 
+def frequency_weights(counts: np.ndarray, balance: float) -> np.ndarray:
+    """Frequency^−balance for each class, averaging 1 over the pixels counted.
+
+    Weighting a loss by these equals drawing samples that way, without the added noise.
+    """
+    shares = counts / counts.sum()
+    weights = np.maximum(shares, 1e-4) ** -balance
+    return (weights / (weights @ shares)).astype(np.float32)
+
+
 def soft_loss(scores: Tensor, targets: np.ndarray) -> Tensor:
     """Mean cross-entropy of ...×C scores, where `targets` gives the weight on each class of each."""
     weights = as_tensor(targets, device=scores.device)

@@ -9,6 +9,7 @@ import numpy as np
 from sceneparse.core.classes import SceneClass
 from sceneparse.core.errors import SceneParseError
 
+_MOSTLY_LABELLED = 0.8
 _CHUNK = 2**22  # pixels counted at once, which bounds the memory for a huge mask
 
 
@@ -100,3 +101,11 @@ def indices_of(classes: tuple[SceneClass, ...], names: Iterable[str]) -> list[in
     except KeyError as error:
         choices = ", ".join(each.name for each in classes)
         raise SceneParseError(f"the model has no class {error}; its classes are {choices}") from error
+
+
+def partial_labels_caveat(labelled_share: float) -> list[str]:
+    """A sentence if much is unlabelled, as with strokes, which keep clear of the hard borders."""
+    if labelled_share >= _MOSTLY_LABELLED:
+        return []
+    share = f"{100 * labelled_share:.2g}%" if labelled_share >= 0.001 else "under 0.1%"
+    return [f"Only {share} of the pixels are labelled and scored; whole images may score much lower."]

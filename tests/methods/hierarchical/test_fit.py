@@ -85,3 +85,17 @@ def test_residual_trees_are_kept_only_where_validation_shows_a_gain(
     parser = sceneparse.train(scenes(images, size=(16, 16)), classes=NAMES, steps=1, quiet=True, **options)
     assert parser.settings.context == kept
     assert parser.model.training["validation"]["pixel_accuracy"] == (180 + more_right * kept) / 200
+
+
+def test_with_few_images_neither_the_refiner_nor_the_explanation_uses_trees(tiny_backbone, monkeypatch):
+    def no_trees(*_, **__):
+        raise AssertionError("a tree was grown for predicting")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("sceneparse.methods.hierarchical.predict.grow_forest", no_trees)
+        options = tiny_backbone("test_vit", feature_area=4)
+        parser = sceneparse.train(scenes(3), classes=NAMES, steps=2, quiet=True, **options)
+        assert parser.settings.refine
+        parse = parser.predict(scenes(1)[0][0])
+        parse.explain()
+    assert len(parse.tree.level(5)) == 5

@@ -14,8 +14,9 @@ from sceneparse.methods.context import Fitted, TrainingContext
 from sceneparse.methods.hierarchical.fit_features import fit_features
 from sceneparse.methods.hierarchical.fit_head import HEAD_PARTS, fit_head, views_per_batch
 from sceneparse.methods.hierarchical.fit_refiner import fit_refiner
-from sceneparse.methods.hierarchical.network import hierarchical_network, pretrained_features
+from sceneparse.methods.hierarchical.network import hierarchical_network
 from sceneparse.methods.hierarchical.predict import HierarchicalPredictor, feature_size
+from sceneparse.methods.hierarchical.pretrained import pretrained_features
 from sceneparse.methods.hierarchical.settings import HierarchicalSettings, HierarchicalTraining
 from sceneparse.methods.hierarchical.views import Views
 from sceneparse.methods.inheritance import inherit
@@ -52,6 +53,8 @@ def fit_hierarchical(
     features: Any = network["features"]
     runtime = torch_runtime(nn.ModuleDict({"features": deepcopy(features)}), context.trainer.device)
     settings = _completed(context, replace(settings, size_multiple=features.multiple), runtime)
+    if len(context.examples) < _FEWEST_FOR_TREES:
+        settings = replace(settings, context=_tree_choices(settings)[0])
 
     if settings.head != "pixels":
         views = _collect_views(context, settings, features, runtime)
@@ -61,9 +64,14 @@ def fit_hierarchical(
         fit_head(context, settings, training, network, views, budget, fresh="mapper" not in inherited)
         if settings.refine:
             head = nn.ModuleDict({part: deepcopy(network[part]) for part in HEAD_PARTS if part in network})
-            quick = replace(settings, test_trees=1)
-            predictor = HierarchicalPredictor(quick, torch_runtime(head, context.trainer.device))
-            fit_refiner(context, settings, training, network["refiner"], views, predictor)
+            runtime = torch_runtime(head, context.trainer.device)
+            # The refiner learns from every kind of output that it may be given.
+            choices = _tree_choices(settings) if context.validation else (settings.context,)
+            predictors = [
+                HierarchicalPredictor(replace(settings, test_trees=1, context=trees), runtime)
+                for trees in choices
+            ]
+            fit_refiner(context, settings, training, network["refiner"], views, predictors)
     return _best_variant(context, settings, training, network)
 
 
@@ -71,7 +79,8 @@ def _starting_network(
     context: TrainingContext, settings: HierarchicalSettings
 ) -> tuple[nn.ModuleDict, set[str]]:
     if context.earlier is None:
-        features = pretrained_features(settings, context.backbone_file) if settings.backbone else None
+        file, progress = context.backbone_file, context.trainer.progress
+        features = pretrained_features(settings, file, progress) if settings.backbone else None
         return hierarchical_network(settings, context.classes, features), set()
     network = hierarchical_network(settings, context.classes)
     parts = (
@@ -143,6 +152,12 @@ def _collect_views(
     return views
 
 
+def _tree_choices(settings: HierarchicalSettings) -> tuple[bool, ...]:
+    """The values of `context` that validation may choose from."""
+    optional = settings.residual and settings.head == "trees" and settings.context
+    return (False, True) if optional else (settings.context,)
+
+
 def _best_variant(
     context: TrainingContext,
     settings: HierarchicalSettings,
@@ -150,15 +165,12 @@ def _best_variant(
     network: nn.ModuleDict,
 ) -> Fitted:
     """Keep our own additions, the residual trees and the refiner, only where validation shows a gain."""
-    optional_trees = settings.residual and settings.head == "trees" and settings.context
-    if optional_trees and len(context.examples) < _FEWEST_FOR_TREES:
-        settings, optional_trees = replace(settings, context=False), False
     if context.validation is None:
         return Fitted(settings, network, None)
     variants = [
         replace(settings, context=trees, refine=refine)
         for refine in sorted({False, settings.refine})
-        for trees in ((False, True) if optional_trees else (settings.context,))
+        for trees in _tree_choices(settings)
     ]
     runtime = torch_runtime(deepcopy(network), context.trainer.device)
     predictors = [HierarchicalPredictor(variant, runtime) for variant in variants]

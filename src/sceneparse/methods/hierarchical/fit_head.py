@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from sceneparse.methods.context import TrainingContext
 from sceneparse.methods.hierarchical.settings import HierarchicalSettings, HierarchicalTraining
 from sceneparse.methods.hierarchical.views import View, Views
+from sceneparse.methods.inheritance import SHIFTED_BIAS
 from sceneparse.nets.rcpn import SemanticMapper
 from sceneparse.regions.forest import NOT_PURE, ParseForest, grow_forest
 from sceneparse.regions.propagation import propagate
@@ -58,7 +59,7 @@ def fit_head(
         "Training the head", budget, head, draw, loss_of, OptimizerSettings("muon", 0.003, training.decay)
     )
     # A new tensor, so that the checkpoint keeps the bias as it was trained.
-    bias = head.get_parameter("categorizer.layer.bias")
+    bias = head.get_parameter(SHIFTED_BIAS)
     bias.data = bias.data + context.tensor(np.log(context.examples.class_weights(training.prior_shift)))
 
 

@@ -1,5 +1,6 @@
 """The last stage of `accurate`: the refiner learns to correct the head's labels on the training views."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -23,7 +24,7 @@ def fit_refiner(
     training: HierarchicalTraining,
     refiner: nn.Module,
     views: Views,
-    predictor: HierarchicalPredictor,
+    predictors: Sequence[HierarchicalPredictor],
 ) -> None:
     size = context.examples.typical_size(fraction=1, multiple=REFINER_MULTIPLE, most=_LARGEST_WINDOW)
     class_weights = context.examples.class_weights(training.balance)
@@ -33,7 +34,7 @@ def fit_refiner(
 
     @cache
     def labelled(view: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        regions = views[view]
+        regions, predictor = views[view], predictors[view % len(predictors)]
         regions = replace(regions, visual=regions.visual.astype(np.float32))
         return *views.example(view), regions.superpixels, predictor.label_regions(regions, "vote")[1]
 

@@ -70,12 +70,15 @@ class HierarchicalPredictor:
     def label(self, image: np.ndarray, regions: RegionFeatures, decode: str) -> Estimate:
         labels, probabilities, trees = self.label_regions(regions, decode)
         superpixels = regions.superpixels
+        estimate = partial(
+            Estimate, superpixels=superpixels, trees=trees, trees_voted=self._trees_vote(decode)
+        )
         if not self._settings.refine:
-            return Estimate(labels.take(superpixels), lambda: probabilities[superpixels], superpixels, trees)
+            return estimate(labels.take(superpixels), lambda: probabilities[superpixels])
         if decode == "mrf":
             probabilities = (probabilities + np.eye(probabilities.shape[1], dtype=np.float32)[labels]) / 2
         scores = self._refined(image, resize_nearest(superpixels, image.shape[:2]), probabilities)
-        return Estimate(scores.argmax(axis=-1).astype(np.uint8), lambda: softmax(scores), superpixels, trees)
+        return estimate(scores.argmax(axis=-1).astype(np.uint8), lambda: softmax(scores))
 
     def label_regions(
         self, regions: RegionFeatures, decode: str
@@ -86,7 +89,7 @@ class HierarchicalPredictor:
         trees = (
             cache(lambda: self._parse(semantic, regions.graph)) if self._settings.head == "trees" else None
         )
-        if trees is None or not (self._settings.context or decode == "mrf"):
+        if trees is None or not self._trees_vote(decode):
             with stage("head"):
                 (scores,) = self._runtime.run("categorizer", semantic)
             return scores.argmax(axis=1).astype(np.uint8), np.exp(scores), trees
@@ -102,6 +105,9 @@ class HierarchicalPredictor:
             ballots = ballots if decode == "mrf" else leaf_scores.argmax(axis=2)
             probabilities = np.exp(leaf_scores).mean(axis=0)
             return vote(ballots, probabilities), probabilities, trees
+
+    def _trees_vote(self, decode: str) -> bool:
+        return self._settings.head == "trees" and (self._settings.context or decode == "mrf")
 
     @stage("superpixels")
     def _superpixels(self, image: np.ndarray) -> tuple[np.ndarray, RegionGraph]:
