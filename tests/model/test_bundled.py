@@ -49,3 +49,8 @@ def test_a_file_from_before_a_setting_keeps_its_layers_and_can_be_trained_furthe
         [scene(0), scene(1)], classes=["sky", "grass", "car"], start_from="outdoor", steps=1
     )
     assert further.model.weights.keys() == model.weights.keys()
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_it_exports(name, tmp_path):
+    assert sceneparse.export(name, tmp_path, images=[scene(0, (150, 205))[0]]) > 0.99

@@ -20,7 +20,9 @@ def with_trees():
     labels = (superpixels % 3).astype(np.uint8)
     forest = grow_forest([region_graph(COLORS[labels], superpixels)], 3, random)
     scores = ForestScores(forest, np.log(random.dirichlet(np.ones(3), 3 * 23)).astype(np.float32))
-    estimate = Estimate(labels, lambda: np.eye(3, dtype=np.float32)[labels], superpixels, lambda: scores, True)
+    estimate = Estimate(
+        labels, lambda: np.eye(3, dtype=np.float32)[labels], superpixels, lambda: scores, True
+    )
     return Parse(COLORS[labels].repeat(2, axis=0).repeat(2, axis=1), CLASSES, estimate), scores
 
 

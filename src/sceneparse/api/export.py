@@ -20,7 +20,7 @@ from sceneparse.outputs.masks import write_classes
 from sceneparse.outputs.pages import render
 from sceneparse.runtime.onnx_runtime import OnnxRuntime
 
-# ONNX resizes a little differently from Pillow, so labels may differ where two classes nearly tie.
+# ONNX Runtime rounds a little differently, so labels may differ where two classes nearly tie.
 _NEAR_TIE, _LEAST_AGREEMENT = 0.05, 0.995
 _MOST_DRIFT = 0.01  # the mean probability that may move between classes
 

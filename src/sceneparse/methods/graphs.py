@@ -13,10 +13,12 @@ from torch.nn import functional as F
 from sceneparse.core.errors import SceneParseError, require
 from sceneparse.methods.hierarchical.settings import HierarchicalSettings
 from sceneparse.methods.settings import ModelSettings
+from sceneparse.runtime.onnx_check import check_graph
 
 # For each input by name: an example, and the names of the axes whose length may vary.
 _Inputs = dict[str, tuple[Tensor, dict[int, str]]]
 _OPSET = 18
+_HALF = 0.5001  # so that a tie rounds up despite float32's errors
 
 
 def export_graphs(
@@ -48,8 +50,11 @@ class _Resizing(nn.Module):
         area = own.new_tensor(settings.working_pixels * settings.feature_area) if settings.backbone else own
         cells = torch.minimum(size * (area / own).sqrt(), area / multiple) / multiple
         wanted: Any = (cells.round().long().clamp(min=2) * multiple).unbind()
-        planes = F.interpolate(images.permute(0, 3, 1, 2).float(), wanted, mode="bilinear", antialias=True)
-        return self.features(planes.round().permute(0, 2, 3, 1))
+        planes = images.permute(0, 3, 1, 2).float()
+        # As Pillow does it: across and then down, rounding after each. A backbone may feel one grey level.
+        for shape in ((size[0].long(), wanted[1]), wanted):
+            planes = (F.interpolate(planes, shape, mode="bilinear", antialias=True) + _HALF).floor()
+        return self.features(planes.permute(0, 2, 3, 1))
 
 
 def _antialiased(mode: str) -> Callable[..., Any]:
@@ -120,4 +125,5 @@ def _export(part: str, module: nn.Module, inputs: _Inputs) -> bytes:
         raise SceneParseError(
             f"the model's {part} cannot be written as ONNX ({cause}); choose another backbone"
         ) from error
+    check_graph(part, graph.getvalue())  # a model is never written with a graph that `load` would refuse
     return graph.getvalue()

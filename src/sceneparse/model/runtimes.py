@@ -32,6 +32,11 @@ def runtime_for(model: Model, settings: ModelSettings, device: str | None = None
     if model.graphs and device != "cuda":
         from sceneparse.runtime.onnx_runtime import OnnxRuntime
 
+        # The pixel classifier only trains the features, unless it is the head itself.
+        needed = {name.partition(".")[0] for name in model.weights}
+        needed -= set() if getattr(settings, "head", "") == "pixels" else {"pixel_classifier"}
+        if missing := sorted(needed - model.graphs.keys()):
+            raise SceneParseError(f"damaged: it has no graph {missing[0]!r}; copy or train it again")
         return OnnxRuntime(model.graphs)
     network = stored_network(model, settings)
     from sceneparse.runtime.device import choose_device
