@@ -91,3 +91,19 @@ def test_predictions_are_a_data_set_holes_included(tmp_path):
     shapes = json.loads((tmp_path / "out" / "labelme" / "sub" / "é.1.json").read_text())["shapes"]
     assert len(shapes) == 5
     assert sum(len(shape["points"]) for shape in shapes) < 300
+
+
+@pytest.mark.parametrize(
+    ("ids", "categories"),
+    [((0, 1, 2), [1, 2, 3]), ((0, 1, 65535), [1, 2, 65535]), ((0, 7, 255), [1, 7, 255])],
+)
+def test_coco_has_no_category_0_and_gives_back_the_same_classes(tmp_path, ids, categories):
+    classes = tuple(SceneClass(id_, each.name, each.color) for id_, each in zip(ids, CLASSES, strict=True))
+    Image.fromarray(COLORS[rings()]).save(tmp_path / "a.png")
+    predict_files(fake_parser(classes), [tmp_path / "a.png"], tmp_path / "out", Extras(coco=True))
+    document = json.loads((tmp_path / "out" / "coco" / "annotations.json").read_text())
+    assert [each["id"] for each in document["categories"]] == categories
+    assert {each["category_id"] for each in document["annotations"]} == set(categories)
+    data = open_dataset(tmp_path / "out" / "coco")
+    assert [each.name for each in data.classes] == ["sky", "grass", "ball"]
+    assert (data.labels(0) == rings()).mean() > 0.97

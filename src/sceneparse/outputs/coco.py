@@ -14,10 +14,13 @@ from sceneparse.outputs.polygons import Polygon, ring_area
 
 class CocoFile:
     def __init__(self, file: TextIO, classes: Sequence[SceneClass]) -> None:
-        self._file, self._classes = file, classes
+        self._file, self._categories = file, _category_ids(classes)
         self._images: list[dict[str, Any]] = []
         self._numbers = count(1)
-        categories = [{"id": each.id, "name": each.name, "supercategory": ""} for each in classes]
+        categories = [
+            {"id": number, "name": each.name, "supercategory": ""}
+            for number, each in zip(self._categories, classes, strict=True)
+        ]
         file.write(
             f'{{"info": {{}}, "licenses": [], "categories": {json.dumps(categories)}, "annotations": ['
         )
@@ -30,7 +33,7 @@ class CocoFile:
             annotation = {
                 "id": number,
                 "image_id": image_id,
-                "category_id": self._classes[polygon.class_index].id,
+                "category_id": self._categories[polygon.class_index],
                 "segmentation": [ring.ravel().tolist()],
                 "area": abs(ring_area(ring)),
                 "bbox": [*ring.min(axis=0).tolist(), *np.ptp(ring, axis=0).tolist()],
@@ -40,6 +43,13 @@ class CocoFile:
 
     def finish(self) -> None:
         self._file.write(f'\n], "images": {json.dumps(self._images)}}}\n')
+
+
+def _category_ids(classes: Sequence[SceneClass]) -> list[int]:
+    """CVAT takes category 0 for no label, so the ids below the first unused one move up by one."""
+    ids = [each.id for each in classes]
+    unused = next(number for number in count() if number not in ids)
+    return [number + (number < unused) for number in ids]
 
 
 def _with_holes(polygon: Polygon) -> np.ndarray:
