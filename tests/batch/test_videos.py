@@ -4,12 +4,15 @@ from fractions import Fraction
 import av
 import numpy as np
 import pytest
+from disks import files_limited_to
 from fakes import COLORS, fake_parser
 from PIL import Image
 
 from sceneparse.batch import Extras, predict_files
+from sceneparse.batch.video_frames import Orientation, read_frames
 
 UNEVEN = [0, 40, 80, 200, 210, 500, 540, 580]  # milliseconds
+CORNER = np.pad(np.ones((20, 24), np.uint8), ((0, 28), (0, 40)))
 
 
 def labels_at(number, size):
@@ -71,6 +74,71 @@ def test_a_phone_held_upright_gives_upright_masks(tmp_path):
     predict_files(fake_parser(), [source], tmp_path / "out", Extras(frames=True))
     mask = np.asarray(Image.open(tmp_path / "out" / "frames" / "clip" / "000003.png"))
     assert np.array_equal(mask, np.rot90(labels_at(3, (48, 64)), -1))
+
+
+def write_corner(path, matrix):
+    """One frame of sky with grass in a corner. `matrix` is a display matrix's a, b, c and d."""
+    a, b, c, d = (65536 * value for value in matrix)
+    with av.open(path, "w") as container:
+        stream = container.add_stream("libx264", 25, {"qp": "0"})
+        stream.codec_context.height, stream.codec_context.width = CORNER.shape
+        stream.set_display_matrix([a, b, 0, c, d, 0, 0, 0, 2**30])
+        frame = av.VideoFrame.from_ndarray(COLORS[CORNER], "rgb24")
+        container.mux([*stream.encode(frame), *stream.encode()])
+    return path
+
+
+# With the filters that FFmpeg's own player applies for each.
+@pytest.mark.parametrize(
+    ("matrix", "filters"),
+    [
+        ((1, 0, 0, 1), []),
+        ((-1, 0, 0, 1), [["hflip"]]),
+        ((1, 0, 0, -1), [["vflip"]]),
+        ((-1, 0, 0, -1), [["hflip"], ["vflip"]]),
+        ((0, 1, -1, 0), [["transpose", "clock"]]),
+        ((0, 1, 1, 0), [["transpose", "cclock_flip"]]),
+        ((0, -1, 1, 0), [["transpose", "cclock"]]),
+        ((0, -1, -1, 0), [["transpose", "clock_flip"]]),
+    ],
+)
+def test_a_turned_or_mirrored_video_comes_out_as_a_player_shows_it(tmp_path, matrix, filters):
+    graph = av.filter.Graph()
+    start = graph.add_buffer(width=64, height=48, format="gray", time_base=Fraction(1, 25))
+    graph.link_nodes(start, *(graph.add(*each) for each in filters), graph.add("buffersink")).configure()
+    graph.vpush(av.VideoFrame.from_ndarray(CORNER, "gray"))
+    expected = graph.vpull().to_ndarray()
+
+    source, out = write_corner(tmp_path / "clip.mp4", matrix), tmp_path / "out"
+    predict_files(fake_parser(), [source], out, Extras(frames=True))
+    assert np.array_equal(Image.open(out / "frames" / "clip" / "000000.png"), expected)
+    ((_, overlay),) = read_video(out / "overlays" / "clip.mp4")
+    above_legend = len(expected) * 3 // 4
+    assert np.abs(overlay.astype(int) - COLORS[expected])[:above_legend].mean() < 8
+    with av.open(source) as container:
+        frame = next(read_frames(container, container.streams.video[0]))
+    assert frame.orientation.is_mirrored == (np.linalg.det(np.reshape(matrix, (2, 2))) < 0)
+
+
+def test_a_mirrored_video_that_version_0_2_only_turned_is_done_again(tmp_path, monkeypatch):
+    source, out = write_corner(tmp_path / "clip.mp4", (-1, 0, 0, 1)), tmp_path / "out"
+    with monkeypatch.context() as patch:
+        patch.setattr("sceneparse.batch.video_frames._orientation", lambda _: Orientation(False, -1, -1))
+        predict_files(fake_parser(), [source], out, Extras(frames=True))
+    for resumed in (0, 1):
+        assert predict_files(fake_parser(), [source], out, Extras(frames=True)).resumed == resumed
+    assert np.array_equal(Image.open(out / "frames" / "clip" / "000000.png"), CORNER[:, ::-1])
+
+
+def test_an_overlay_that_is_cut_short_is_named_and_not_kept(tmp_path):
+    source = write_video(tmp_path / "clip.mp4")
+    predict_files(fake_parser(), [source], tmp_path / "whole")
+    size = (tmp_path / "whole" / "overlays" / "clip.mp4").stat().st_size
+    for limit in (size // 2, size - 1):
+        with files_limited_to(limit):
+            (failure,) = predict_files(fake_parser(), [source], out := tmp_path / str(limit)).failures
+        assert failure.startswith(f"{out / 'overlays' / 'clip.mp4'}: cannot write this file")
+        assert not list((out / "overlays").iterdir())
 
 
 def test_an_unknown_codec_is_reported(tmp_path):

@@ -1,17 +1,16 @@
 """One video in; its overlay, and perhaps its frames' masks and areas, out."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import closing
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 import av
-import numpy as np
-from av.video.reformatter import VideoReformatter
 
 from sceneparse.batch.layout import Extras, Input
 from sceneparse.batch.manifest import Manifest
 from sceneparse.batch.photos import Labelled
+from sceneparse.batch.video_frames import Frame, read_frames
 from sceneparse.core.errors import SceneParseError
 from sceneparse.model.parser import Parser
 from sceneparse.outputs.areas import count_pixels
@@ -19,13 +18,6 @@ from sceneparse.outputs.masks import write_mask
 from sceneparse.outputs.overlays import tint
 from sceneparse.outputs.video import OverlayVideo
 from sceneparse.parallel.overlap import overlapped
-
-
-class _Frame(NamedTuple):
-    number: int
-    pixels: np.ndarray  # H×W×3 uint8 RGB, the way that a player shows it
-    start: int  # this and the duration count in the stream's time base
-    duration: int
 
 
 def label_video(
@@ -38,13 +30,9 @@ def label_video(
 ) -> Labelled:
     """`show` is told the fraction done."""
     files = video.results(extras)
-    # The overlay is finished last, so it vouches for the frames.
-    variant = "frames" * extras.frames
-    if not extras.areas and all(manifest.is_current(file, video, variant) for file in files.values()):
-        return Labelled(resumed=True)
     areas = []
 
-    def label(frame: _Frame) -> tuple[_Frame, list[int], list[int]]:
+    def label(frame: Frame) -> tuple[Frame, list[int], list[int]]:
         """Tint the frame, and return it with the classes in it and their areas."""
         class_indices = parser.predict(frame.pixels, copy=False, **options).class_indices
         if extras.frames:
@@ -57,9 +45,13 @@ def label_video(
         # Opened here, since FFmpeg would take a name with a colon for an address.
         with video.path.open("rb") as file, av.open(file, "r") as source:
             stream: Any = source.streams.best("video")
-            frames = _frames(source, stream) if stream else iter(())
+            frames = read_frames(source, stream) if stream else iter(())
             if (first := next(frames, None)) is None:
                 raise SceneParseError(f"{video.path}: has no video frames in it")
+            # The overlay is finished last, so it vouches for the frames. Version 0.2 did not mirror.
+            variant = "frames" * extras.frames + " mirrored" * first.orientation.is_mirrored
+            if not extras.areas and all(manifest.is_current(each, video, variant) for each in files.values()):
+                return Labelled(resumed=True)
             seconds = (source.duration or 0) / av.time_base
             with (
                 manifest.writing(files["overlay"], video, variant) as path,
@@ -81,21 +73,3 @@ def label_video(
             f"{video.path}: cannot convert this video ({error.strerror}); replace or remove it"
         ) from error
     return Labelled(resumed=False, counts=areas)
-
-
-def _frames(source: Any, stream: Any) -> Iterator[_Frame]:
-    if stream.codec_context:  # an unknown codec has none, and decoding then says so
-        stream.codec_context.thread_type = "AUTO"
-    usual = max(1, round(1 / ((stream.guessed_rate or 25) * stream.time_base)))
-    converter, size, last = VideoReformatter(), None, None
-    for number, frame in enumerate(source.decode(stream)):
-        # Pixels become square, and every frame takes the first one's size.
-        size = size or (round(frame.width * (stream.sample_aspect_ratio or 1)), frame.height)
-        pixels = converter.reformat(frame, *size, "rgb24").to_ndarray()
-        pixels = np.rot90(pixels, round(frame.rotation / 90)).copy()  # the decoder may still need its own
-        start = frame.pts
-        # Old containers leave times out, or repeat them.
-        if start is None or (last and start <= last.start):
-            start = last.start + last.duration if last else 0
-        last = _Frame(number, pixels, start, frame.duration or usual)
-        yield last
