@@ -165,7 +165,9 @@ def test_hd_colours_are_decoded_with_their_own_matrix(tmp_path, monkeypatch):
         container.mux([*stream.encode(frame), *stream.encode()])
     parser, seen = fake_parser(), []
     predict = parser.predict
-    monkeypatch.setattr(parser, "predict", lambda image: seen.append(image[0, 0].tolist()) or predict(image))
+    monkeypatch.setattr(
+        parser, "predict", lambda image, **_: seen.append(image[0, 0].tolist()) or predict(image)
+    )
     predict_files(parser, [tmp_path / "clip.mkv"], tmp_path / "out")
     assert seen == [pytest.approx([255, 0, 0], abs=2)]
 

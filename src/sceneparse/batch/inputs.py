@@ -10,16 +10,24 @@ from sceneparse.data.folders import IMAGE_SUFFIXES, Tree, fold, suffix
 from sceneparse.data.manifest import results_in
 
 
-def find_inputs(paths: Iterable[Path], fail: Callable[[str], None]) -> list[Input]:
-    """Each file once, named by its place in the folder that was given."""
+def find_inputs(paths: Iterable[Path], fail: Callable[[str], None]) -> tuple[list[Input], list[Path]]:
+    """Each file once, named by its place in the folder that was given; and the masks passed over."""
     found: dict[Path, Input] = {}
+    passed_over: dict[Path, Path] = {}
     for path in paths:
         try:
-            for each in _inputs_at(path):
-                found.setdefault(each.path.parent.resolve() / each.path.name, each)
+            inputs, masks = _inputs_at(path)
         except SceneParseError as error:
             fail(str(error))
-    return list(found.values())
+            continue
+        for each in inputs:
+            found.setdefault(_place(each.path), each)
+        passed_over |= {_place(mask): mask for mask in masks}
+    return list(found.values()), [mask for place, mask in passed_over.items() if place not in found]
+
+
+def _place(file: Path) -> Path:
+    return file.parent.resolve() / file.name
 
 
 def name_apart(inputs: Sequence[Input], earlier: Iterable[Input]) -> list[Input]:
@@ -54,11 +62,11 @@ def _other_names(each: Input, rival: Path) -> Iterator[Input]:
         yield Input(each.path, f"{each.name}-{number}")
 
 
-def _inputs_at(path: Path) -> list[Input]:
+def _inputs_at(path: Path) -> tuple[list[Input], list[Path]]:
     if not path.exists():
         raise SceneParseError(f"{path}: no such file or folder")
     if not path.is_dir():
-        return [Input(path, path.stem)]
+        return [Input(path, path.stem)], []
     suffixes = IMAGE_SUFFIXES | VIDEO_SUFFIXES
     files = [PurePosixPath(file) for file in Tree.of(path).files if suffix(file) in suffixes]
     folders = {folder for file in files for folder in file.parents}
@@ -66,4 +74,8 @@ def _inputs_at(path: Path) -> list[Input]:
     files = [file for file in files if file not in results]
     if not files:
         raise SceneParseError(f"{path}: has no images or videos in it")
-    return [Input(path / file, str(file.with_suffix(""))) for file in files]
+    from sceneparse.batch.data_set_masks import masks_in  # which loads every layout's reader
+
+    masks = masks_in(Tree(path, list(map(str, files))))
+    inputs = [Input(path / file, str(file.with_suffix(""))) for file in files if str(file) not in masks]
+    return inputs, [path / mask for mask in sorted(masks)]

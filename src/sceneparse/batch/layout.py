@@ -1,12 +1,16 @@
 """Where each result goes in the output folder."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+
+from sceneparse.outputs.photo_copies import copy_suffix
 
 VIDEO_SUFFIXES = frozenset(
     {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".mts", ".m2ts", ".wmv"}
 )
 CLASSES, AREAS, COCO = "classes.json", "areas.csv", "coco/annotations.json"
+RESULT_FOLDERS = ("masks", "overlays", "confidence", "explanations", "labelme", "coco", "frames")
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,11 @@ class Input:
     def file_name(self) -> str:
         return self.name + self.path.suffix
 
+    @cached_property
+    def copy_name(self) -> str:
+        """Of the copy that goes with its polygons."""
+        return self.name + copy_suffix(self.path)
+
     def frame(self, number: int) -> str:
         return f"frames/{self.name}/{number:06}.png"
 
@@ -50,7 +59,7 @@ class Input:
             files["explanation"] = f"explanations/{self.name}.jpg"
         # Polygons come with a copy of their photo, so that the folder is a data set as it stands.
         if extras.labelme:
-            files |= {"labelme": f"labelme/{self.name}.json", "labelme photo": f"labelme/{self.file_name}"}
+            files |= {"labelme": f"labelme/{self.name}.json", "labelme photo": f"labelme/{self.copy_name}"}
         if extras.coco:
-            files["coco photo"] = f"coco/images/{self.file_name}"
+            files["coco photo"] = f"coco/images/{self.copy_name}"
         return files

@@ -6,6 +6,7 @@ appears and holds that file's hash, so the record is right whenever a run is kil
 
 import json
 import os
+import posixpath
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -33,6 +34,9 @@ class Manifest:
         self._handled: set[str] = set()
         for entry in read_manifest(folder):
             self._entries[entry.file].append(entry)
+        self._by_stem = defaultdict(list)
+        for file in self._entries:
+            self._by_stem[posixpath.splitext(file)[0]].append(file)
 
     @property
     def is_empty(self) -> bool:
@@ -70,12 +74,22 @@ class Manifest:
         if file in self._entries:
             self._handled.add(file)
 
+    def namesakes(self, file: str) -> list[str]:
+        """The earlier results that are still there and differ from `file` in their suffix at most."""
+        files = self._by_stem.get(posixpath.splitext(file)[0], ())
+        return [each for each in files if (self.folder / each).exists()]
+
+    def remove(self, file: str) -> None:
+        """Remove a result that another has superseded, unless the user has changed it."""
+        if self._entry_on_disk(file):
+            (self.folder / file).unlink()
+
     @contextmanager
     def writing(self, file: str, origin: Input | None = None, variant: str = "") -> Iterator[Path]:
         """Yield a temporary path, which becomes `file` unless the user has changed that file."""
         path = self.folder / file
         self.check_free(file)
-        with suppress(_EditedError), replacing(path) as partial:
+        with suppress(_EditedError), replacing(path, sweep=False) as partial:
             yield partial
             self.vouch_for(file)
             if os.path.lexists(path) and self._entry_on_disk(file) is None:

@@ -17,8 +17,11 @@ from sceneparse.model.parser import Parser
 from sceneparse.outputs.areas import count_pixels
 from sceneparse.outputs.labelme import write_labelme
 from sceneparse.outputs.masks import read_class_indices, write_mask
+from sceneparse.outputs.photo_copies import shows_as_it_is, write_converted
 from sceneparse.outputs.pictures import save_picture
 from sceneparse.outputs.polygons import TOLERANCE, Polygon, find_polygons
+
+_COPIES = ("labelme photo", "coco photo")
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,10 @@ def label_photo(
     photo: Input, parser: Parser, options: dict[str, Any], extras: Extras, manifest: Manifest
 ) -> Labelled:
     files = photo.results(extras)
-    missing = [kind for kind, file in files.items() if not manifest.is_current(file, photo)]
+    converted = (extras.labelme or extras.coco) and not shows_as_it_is(photo.path)
+    # Version 0.2 copied every photo as it was, so its copy and the JSON that names it are out of date.
+    variants = {kind: "converted" if converted and kind in ("labelme", *_COPIES) else "" for kind in files}
+    missing = [kind for kind, file in files.items() if not manifest.is_current(file, photo, variants[kind])]
     if not (missing or extras.areas or extras.coco):
         return Labelled(resumed=True)
     parse = parser.predict(photo.path, **options) if missing else None
@@ -62,23 +68,30 @@ def label_photo(
                 Image.fromarray(parse.confidence).save(path, compress_level=1)
             case "labelme":
                 write_labelme(
-                    path, polygons, parser.classes, PurePosixPath(photo.file_name).name, class_indices.shape
+                    path, polygons, parser.classes, PurePosixPath(photo.copy_name).name, class_indices.shape
                 )
+            case _ if converted:
+                write_converted(path, parse.image)
             case _:
                 shutil.copyfile(photo.path, path)
 
     for kind in missing:
-        if (
-            kind == "labelme photo"
-            and files["labelme"] in manifest.edited
-            and (manifest.folder / files[kind]).exists()
-        ):
-            manifest.vouch_for(files[kind])  # the corrections belong to the photo that is there
+        earlier = _earlier_copies(files[kind], manifest) if kind in _COPIES else []
+        if earlier and kind == "labelme photo" and files["labelme"] in manifest.edited:
+            for file in earlier:
+                manifest.vouch_for(file)  # the corrections belong to the photo that is there
             continue
-        with manifest.writing(files[kind], photo) as path:
+        for file in set(earlier) - {files[kind]}:
+            manifest.remove(file)
+        with manifest.writing(files[kind], photo, variants[kind]) as path:
             write(kind, path)
     counts = [count_pixels(class_indices, parser.classes)] if extras.areas else []
     return Labelled(not missing, class_indices.shape, counts, polygons if extras.coco else None)
+
+
+def _earlier_copies(file: str, manifest: Manifest) -> list[str]:
+    """Under any suffix, since a labelling tool would take each for a photo of its own."""
+    return [each for each in manifest.namesakes(file) if not each.endswith(".json")]
 
 
 def pixels_in(photo: Input) -> int:

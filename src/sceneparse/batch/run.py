@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain
 from os import PathLike
 from pathlib import Path
@@ -11,21 +12,25 @@ from typing import Any, TextIO
 
 import numpy as np
 
+from sceneparse.batch.destination import check_destination, reserved
 from sceneparse.batch.inputs import find_inputs, name_apart
 from sceneparse.batch.layout import AREAS, CLASSES, COCO, Extras, Input
 from sceneparse.batch.manifest import Manifest
 from sceneparse.batch.photos import Labelled, label_photo, pixels_in
 from sceneparse.core.errors import SceneParseError, require
+from sceneparse.core.files import WriteError, naming
 from sceneparse.core.hashing import digest
 from sceneparse.core.progress import Progress
 from sceneparse.core.text import count, some
-from sceneparse.data.folders import find_images
 from sceneparse.model.parser import Parser
 from sceneparse.outputs.areas import AreaTable
 from sceneparse.outputs.coco import CocoFile
 from sceneparse.outputs.masks import write_classes
 from sceneparse.parallel.overlap import overlapped
 from sceneparse.parallel.process_group import ProcessGroup, current_group
+
+# A file's result; what is wrong with it; or a full disk, which every process must learn of, and stop.
+_Outcome = Labelled | str | WriteError
 
 
 @dataclass
@@ -47,19 +52,34 @@ def predict_files(
     """Label images, videos and folders of them into `out`. `options` go to `Parser.predict`.
 
     What an earlier run made from the same file, model and options is kept. A bad file does not stop the
-    rest; it is in the summary's `failures`.
+    rest; it is in the summary's `failures`. A full disk does. If another run is writing to `out`, this waits.
     """
     options = {name: value for name, value in options.items() if value is not None}
     fingerprint = parser.fingerprint(options)[:16]
     progress = current_group().progress(quiet=quiet)
-    run = _FolderRun(parser, options, extras or Extras(), Manifest(Path(out), fingerprint), progress)
-    found = find_inputs(map(Path, inputs), run.fail)
-    run.group.check_same(
+    summary, extras = Summary(), extras or Extras()
+    found, masks = find_inputs(map(Path, inputs), partial(_fail, summary, progress))
+    current_group().check_same(
         digest(fingerprint, extras, [each.file_name for each in found]), "files, models or options"
     )
+    if masks:
+        progress.say(
+            f"Passed over {count(len(masks), 'mask')} of a data set ({some(masks, 2)}); "
+            "to label masks, give their folder or the files themselves."
+        )
     if found:
-        run.label(found)
-    return run.summary
+        if options:  # a wrong one is said once, and not for every file
+            parser.predict(np.zeros((8, 8, 3), np.uint8), **options)
+        with reserved(Path(out), progress):
+            _FolderRun(parser, options, extras, Manifest(Path(out), fingerprint), progress, summary).label(
+                found
+            )
+    return summary
+
+
+def _fail(summary: Summary, progress: Progress, message: str) -> None:
+    summary.failures.append(message)
+    progress.say(f"Error: {message}")
 
 
 @dataclass
@@ -69,15 +89,13 @@ class _FolderRun:
     extras: Extras
     manifest: Manifest
     progress: Progress
-    summary: Summary = field(default_factory=Summary)
+    summary: Summary
     group: ProcessGroup = field(default_factory=current_group)
     _handled: int = 0  # files, good or bad
 
     def label(self, found: Sequence[Input]) -> None:
         inputs = name_apart(found, self.manifest.earlier_inputs())
-        self._check_destination(inputs)
-        if self.options:  # a wrong one is said once, and not for every file
-            self.parser.predict(np.zeros((8, 8, 3), np.uint8), **self.options)
+        check_destination(self.manifest, inputs, self.extras)
         for before, after in zip(found, inputs, strict=True):
             if before != after:
                 self.progress.say(
@@ -114,12 +132,7 @@ class _FolderRun:
                 coco.finish()
         self._say_what_was_left()
 
-    def fail(self, message: str) -> None:
-        self.summary.failures.append(message)
-        self.progress.say(f"Error: {message}")
-
-    def _attempt(self, each: Input, show: Callable[[float], None] = lambda _: None) -> Labelled | str:
-        """Label one file, or return what is wrong with it."""
+    def _attempt(self, each: Input, show: Callable[[float], None] = lambda _: None) -> _Outcome:
         try:
             if not each.is_video:
                 return label_photo(each, self.parser, self.options, self.extras, self.manifest)
@@ -127,47 +140,33 @@ class _FolderRun:
             from sceneparse.batch.videos import label_video
 
             return label_video(each, self.parser, self.options, self.extras, self.manifest, show)
+        except WriteError as error:
+            return error if error.disk_is_full else str(error)
         except SceneParseError as error:
             return str(error)
         except OSError as error:
             return f"{each.path}: cannot be finished into {self.manifest.folder} ({error.strerror or error})"
 
-    def _record(
-        self, each: Input, outcome: Labelled | str, areas: AreaTable | None, coco: CocoFile | None
-    ) -> None:
+    def _record(self, each: Input, outcome: _Outcome, areas: AreaTable | None, coco: CocoFile | None) -> None:
         self._handled += 1
+        if isinstance(outcome, WriteError):
+            raise outcome
         if isinstance(outcome, str):
-            self.fail(outcome)
+            _fail(self.summary, self.progress, outcome)
             return
         self.summary.labelled += 1
         self.summary.resumed += outcome.resumed
         if areas:
-            for frame, counts in enumerate(outcome.counts):
-                areas.add(each.file_name, counts, frame if each.is_video else None)
+            with naming(self.manifest.folder / AREAS):  # the COCO file is open too, and would get the blame
+                for frame, counts in enumerate(outcome.counts):
+                    areas.add(each.file_name, counts, frame if each.is_video else None)
         if coco and outcome.polygons:
-            coco.add(each.file_name, outcome.size, outcome.polygons)
+            coco.add(each.copy_name, outcome.size, outcome.polygons)
 
     @contextmanager
     def _text(self, file: str) -> Iterator[TextIO]:
         with self.manifest.writing(file) as path, path.open("w", -1, "utf-8", "replace", "") as text:
             yield text
-
-    def _check_destination(self, inputs: Sequence[Input]) -> None:
-        out = self.manifest.folder
-        if out.exists() and not out.is_dir():
-            raise SceneParseError(f"{out}: is a file; give --out a folder")
-        if self.manifest.is_empty and (out / "masks").is_dir() and find_images(out / "masks"):
-            raise SceneParseError(
-                f"{out / 'masks'}: holds masks that are not earlier predictions; choose another --out"
-            )
-        sources = {each.path.resolve() for each in inputs}
-        tables = [CLASSES, *[AREAS] * self.extras.areas, *[COCO] * self.extras.coco]
-        for file in [*tables, *(file for each in inputs for file in each.results(self.extras).values())]:
-            if (out / file).exists() and (out / file).resolve() in sources:
-                raise SceneParseError(
-                    f"{out / file}: is an input, and would be replaced; choose another --out"
-                )
-            self.manifest.check_free(file)
 
     def _say_what_was_left(self) -> None:
         out = self.manifest.folder
