@@ -33,10 +33,9 @@ def masks_in(tree: Tree) -> set[str]:
     rest = by_folder.pop("", [])
     belongs = _belongs_to_data_set(tree)
     masks = _confirmed(tree, (f for folder, files in by_folder.items() if belongs(folder) for f in files))
-    # Masks beside their images, of which an image may have several.
-    while beside := _paired(Tree(tree.root, rest)):
-        masks |= _confirmed(tree, sorted(beside))
-        rest = [file for file in rest if file not in beside]
+    if source := mask_folders.read(Tree(tree.root, rest)):  # masks beside their images, perhaps several each
+        images = {*source.bare, *(item.image for item in source.items)}
+        masks |= _confirmed(tree, (file for file in rest if tree.path(file) not in images))
     return masks
 
 
@@ -74,8 +73,7 @@ def _belongs_to_data_set(tree: Tree) -> Callable[[str], bool]:
 
 def _paired(tree: Tree) -> set[str]:
     source, start = mask_folders.read(tree), len(tree.path(""))
-    labels = {item.labels[start:].replace(os.sep, "/") for item in source.items} if source else set()
-    return labels.intersection(tree.files)
+    return {item.labels[start:].replace(os.sep, "/") for item in source.items} if source else set()
 
 
 def _confirmed(tree: Tree, files: Iterable[str]) -> set[str]:
