@@ -8,13 +8,14 @@ from functools import partial
 from typing import Literal
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps
+from PIL import Image
 
 from sceneparse.core.classes import Color
 from sceneparse.core.errors import SceneParseError
 from sceneparse.core.text import some
 from sceneparse.data.checks.findings import Findings
 from sceneparse.data.images.depth import brightest_of, deep_samples
+from sceneparse.data.images.orientation import orientation_of, upright
 from sceneparse.data.images.reading import open_image, to_rgb, without_alpha
 from sceneparse.data.labels.masks import Kind, Mask, Value
 from sceneparse.data.labels.run_lengths import RunLengths, encode_runs
@@ -124,26 +125,24 @@ def _scan_photo(item: Item, *, thumbnail: bool) -> Photo:
         return Photo(pixels.shape[:2], digest_of(pixels.data), brightest=brightest)
     content = item.content() if item.content else read_bytes(item.image)
     with open_image(item.image, content) as image:
-        size, orientation, brightest = (image.height, image.width), 1, None
+        size, brightest = (image.height, image.width), None
         deep = deep_samples(image)
         if deep is None:
             image.draft("L", (2 * THUMBNAIL_SIDE,) * 2)  # a JPEG shows any damage at an eighth of its size
             image.load()
-        if image.format != "TIFF":  # which Pillow turns itself
-            orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
+        orientation = orientation_of(image)
         if deep is not None:
             size, brightest = deep.shape[:2], brightest_of(without_alpha(deep))
-        elif orientation in (5, 6, 7, 8):
+        elif orientation >= 5:
             size = (size[1], size[0])
         small = (
             _thumbnail(image if deep is None else Image.fromarray(to_rgb(deep, None))) if thumbnail else b""
         )
-    orientation = orientation if orientation in range(1, 9) else 1
     return Photo(size, digest_of(content), len(content), orientation, brightest, small)
 
 
 def _thumbnail(image: Image.Image) -> bytes:
-    ImageOps.exif_transpose(image, in_place=True)
+    image = upright(image)
     image.info.pop("transparency", None)
     grey = image.getchannel(0) if image.mode == "LAB" else image.convert("L")
     return grey.resize((THUMBNAIL_SIDE,) * 2, Image.Resampling.BILINEAR).tobytes()

@@ -6,10 +6,11 @@ import sys
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 from PIL.ExifTags import Base
 
 from sceneparse.core.errors import SceneParseError
+from sceneparse.data.images.orientation import upright
 
 _OTHER_ORDER = {"B": "L", "L": "B", "N": "B" if sys.byteorder == "little" else "L"}
 
@@ -17,7 +18,7 @@ _OTHER_ORDER = {"B": "L", "L": "B", "N": "B" if sys.byteorder == "little" else "
 def deep_samples(image: Image.Image) -> np.ndarray | None:
     """H×W or H×W×C in the file's own type, upright; None for an 8-bit image, which stays undecoded."""
     if image.mode.startswith("I") or image.mode == "F":
-        return np.array(ImageOps.exif_transpose(image))
+        return np.array(upright(image))
     tags = getattr(image, "tag_v2", {})
     if tags.get(Base.PlanarConfiguration) == 2 and np.max(tags.get(Base.BitsPerSample, 1)) > 8:
         # Pillow would return noise, or drop the low bytes.
@@ -33,8 +34,8 @@ def deep_samples(image: Image.Image) -> np.ndarray | None:
     file.seek(0)
     with Image.open(io.BytesIO(file.read())) as twin:
         twin.tile = [_swap_bytes(tile) for tile in tiles]
-        low = np.asarray(ImageOps.exif_transpose(twin))
-    return np.asarray(ImageOps.exif_transpose(image)).astype(np.uint16) << 8 | low
+        low = np.asarray(upright(twin))
+    return np.asarray(upright(image)).astype(np.uint16) << 8 | low
 
 
 def keep_netpbm_values(image: Any) -> None:

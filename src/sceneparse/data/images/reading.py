@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import IO
 
 import numpy as np
-from PIL import Image, ImageOps, TiffImagePlugin, UnidentifiedImageError
+from PIL import Image, TiffImagePlugin, UnidentifiedImageError
 
 from sceneparse.core.errors import SceneParseError, require
 from sceneparse.data.images.depth import deep_samples, keep_netpbm_values, to_8_bits
 from sceneparse.data.images.limits import TOO_LARGE, check_size, is_over_host_limit, our_pixel_limit
+from sceneparse.data.images.orientation import orientation_of, upright
 
 _STRIP_PIXELS = 2**17
 _CMYK = 5  # as a TIFF's photometric interpretation
@@ -37,13 +38,19 @@ def read_image_file(path: str, content: bytes | None, white_level: int | None) -
         return to_rgb(_upright_samples(image), white_level)
 
 
+def upright_size(path: str, content: bytes | None = None) -> tuple[int, int]:
+    """Height and width as a viewer shows the image, from its header."""
+    with open_image(path, content) as image:
+        return (image.width, image.height) if orientation_of(image) >= 5 else (image.height, image.width)
+
+
 def pixels_of(source: Image.Image | np.ndarray) -> np.ndarray:
     """The samples of an image in memory, upright and at their own depth. The source is left as it is."""
     if not isinstance(source, Image.Image):
         return np.asarray(source)
     with _decoding(getattr(source, "filename", "") or "the image"):
         check_size(source.height, source.width)
-        return _upright_samples(ImageOps.exif_transpose(source))
+        return _upright_samples(upright(source).copy())
 
 
 @contextmanager
@@ -84,7 +91,7 @@ def without_alpha(pixels: np.ndarray) -> np.ndarray:
 def _upright_samples(image: Image.Image) -> np.ndarray:
     if (deep := deep_samples(image)) is not None:
         return deep
-    ImageOps.exif_transpose(image, in_place=True)
+    image = upright(image)
     if image.mode == "P":  # Pillow warns when a palette with transparency goes straight to RGB
         return np.array(image.convert("RGBA"))
     # In strips: np.array(image) makes two more copies, which take longer than decoding a JPEG.

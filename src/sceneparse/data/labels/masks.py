@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
 from sceneparse.core.classes import Color
 from sceneparse.core.errors import SceneParseError
 from sceneparse.data.images.depth import deep_samples, keep_netpbm_values
 from sceneparse.data.images.limits import check_size
+from sceneparse.data.images.orientation import upright
 from sceneparse.data.images.reading import open_image
 
 # What a pixel holds: a number, a colour, a class name, or None where nothing was drawn.
@@ -56,7 +57,7 @@ def mask_from_image(image: Image.Image) -> Mask:
     lossy = image.format in ("JPEG", "MPO") or image.info.get("compression") == "jpeg"
     if (deep := deep_samples(image)) is not None:
         return mask_from_array(deep)
-    image = ImageOps.exif_transpose(image)
+    image = upright(image)
     if image.mode == "P":
         ramp = image.crop((0, 0, 256, 1))  # keeps the palette and its transparency
         ramp.frombytes(bytes(range(256)))
@@ -65,8 +66,9 @@ def mask_from_image(image: Image.Image) -> Mask:
         return Mask(
             np.asarray(image).astype(np.uint8), "index" if image.mode == "L" else "1-bit", lossy=lossy
         )
-    if image.mode == "RGB":
-        image.info.pop("transparency", None)  # a colour that is merely hidden still names its class
+    if image.mode == "RGB" and "transparency" in image.info:
+        image = image.copy()
+        del image.info["transparency"]  # a colour that is merely hidden still names its class
     return Mask(_pack(np.asarray(image.convert("RGBA"))), "color", lossy=lossy)
 
 
