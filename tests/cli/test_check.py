@@ -86,3 +86,19 @@ def test_the_sheet_includes_rare_classes():
     counts = np.zeros((100, 2), int)
     counts[:, 0], counts[37, 1] = 50, 1
     assert choose_examples(counts, 3) == [0, 37, 99]
+
+
+@pytest.mark.parametrize("mask", [bands(0, 9), bands(0, 1)[:6], b"damaged"], ids=["value", "size", "damaged"])
+def test_a_problem_names_three_files_and_a_count(tmp_path, mask):
+    for seed in range(8):
+        write(tmp_path, {f"images/{seed}.png": photo(seed), f"masks/{seed}.png": mask})
+    write(tmp_path, {"classes.txt": "sky\nroad"})
+    brief, whole = run(tmp_path)[1], run(tmp_path, "--all")[1]
+    assert brief.count(str(tmp_path / "masks")) == 3 and "and 5 more" in brief
+    assert whole.count(str(tmp_path / "masks")) == 8 and "more" not in whole
+
+
+def test_many_copies_of_a_photo_do_not_fill_one_line(tmp_path):
+    for name in range(30):
+        write(tmp_path, {f"images/{name}.png": photo(), f"masks/{name}.png": bands(0, 1)})
+    assert "and 19 more" in run(tmp_path)[1]

@@ -1,5 +1,7 @@
 """Tiny data sets, written the way that labelling tools write them."""
 
+import base64
+import io
 import json
 import struct
 import zlib
@@ -91,6 +93,36 @@ def png(width, height, *, depth=8, color_type=0, rows=()):
         struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
         for kind, body in chunks.items()
     )
+
+
+def encoded(array):
+    file = io.BytesIO()
+    Image.fromarray(array).save(file, "PNG")
+    return base64.b64encode(file.getvalue()).decode()
+
+
+def shape(label, kind, *points, **more):
+    return {"label": label, "shape_type": kind, "points": points, **more}
+
+
+def labelme(*shapes, **more):
+    return {"shapes": shapes, "imagePath": "a.png", "imageHeight": HEIGHT, "imageWidth": WIDTH, **more}
+
+
+def coco(*segmentations, file_name="a.png"):
+    """Regions of the categories 3 and 7 in turn."""
+    return {
+        "images": [{"id": 1, "file_name": file_name, "height": HEIGHT, "width": WIDTH}],
+        "categories": [{"id": 3, "name": "car"}, {"id": 7, "name": "tree"}],
+        "annotations": [
+            {"image_id": 1, "category_id": (3, 7)[number % 2], "segmentation": s, "bbox": [0, 10, 16, 2]}
+            for number, s in enumerate(segmentations)
+        ],
+    }
+
+
+TOP = shape("sky", "rectangle", (0, 0), (15, 3))
+BOX = [[0, 0, 16, 0, 16, 4, 0, 4]]
 
 
 def legend(data):

@@ -48,6 +48,25 @@ def test_class_files(tmp_path, content, expected):
 @pytest.mark.parametrize(
     ("content", "expected"),
     [
+        ("sky:0,0,9::\ncrack # 1:9,0,0::", [("sky", None, (0, 0, 9)), ("crack # 1", None, (9, 0, 0))]),
+        ("crack # a:9,0,0::\nsky:0,0,9::", [("crack # a", None, (9, 0, 0)), ("sky", None, (0, 0, 9))]),
+        ("crack # 1,9,0,0\nsky,0,0,9 # blue", [("crack # 1", None, (9, 0, 0)), ("sky", None, (0, 0, 9))]),
+        ("9 0 0 a # 1\n0 0 9 a # 2", [("a # 1", None, (9, 0, 0)), ("a # 2", None, (0, 0, 9))]),
+        ("crack # 1\ncrack # 2", [("crack # 1", None, None), ("crack # 2", None, None)]),
+        ("3 crack # 1\n7 crack # 2", [("crack # 1", 3, None), ("crack # 2", 7, None)]),
+        ("sky # 0\ncafé table # 1", NAMES),
+        ("sky # was 0 0 255\ncafé table", NAMES),
+        ("sky 0 0 255 # 1\ncafé table 16 32 48 # was 1 2 3", COLORS),
+        ("3 sky # and clouds\n7 café table", IDS),
+    ],
+)
+def test_a_number_sign_in_a_name_is_no_comment(tmp_path, content, expected):
+    assert rows(tmp_path, content) == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
         ([dict(zip(("name", "id", "color"), row, strict=True)) for row in BOTH], BOTH),
         (["sky", "café table"], NAMES),
         ({"sky": 3, "café table": 7}, IDS),

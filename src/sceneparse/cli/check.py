@@ -1,6 +1,6 @@
 """`sceneparse check`: how a data set is read, and everything that is wrong with it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from sceneparse.data.checks.findings import Finding
 
 _SHEET_IMAGES = 24
-_NOTE_SUBJECTS = 10
+_NOTE_FILES, _PROBLEM_FILES = 10, 3
 
 
 def check(
@@ -34,7 +34,7 @@ def check(
     sheet: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write a contact sheet of overlays, as JPEG or PNG.")
     ] = None,
-    show_all: Annotated[bool, typer.Option("--all", help="Name every file that a note concerns.")] = False,
+    show_all: Annotated[bool, typer.Option("--all", help="Name every file, not just the first few.")] = False,
 ) -> None:
     """Say how a data set is read, and list everything that is wrong with it."""
     from sceneparse.core.text import count
@@ -51,8 +51,8 @@ def check(
         console.print()
         console.print(_class_table(survey, swatches=bool(console.color_system)))
     problems = survey.findings.problems
-    _print_findings(console, "Notes", "yellow", survey.findings.notes, None if show_all else _NOTE_SUBJECTS)
-    _print_findings(console, "Problems", "red", problems, None)
+    _print_findings(console, "Notes", "yellow", survey.findings.notes, None if show_all else _NOTE_FILES)
+    _print_findings(console, "Problems", "red", problems, None if show_all else _PROBLEM_FILES)
     console.print()
     if sheet and len(survey.whole):
         _write_sheet(sheet, survey)
@@ -120,16 +120,26 @@ def _print_findings(
 ) -> None:
     if found:
         console.print(f"\n{title}", style=f"bold {color}")
+    kinds = defaultdict(list)
     for finding in found:
-        if len(finding.subjects) < 2:
-            _say(console, f"- {finding}")
-            continue
-        _say(console, f"- {finding.text} ({len(finding.subjects):,}):")
-        shown = finding.subjects[:limit]
-        for subject in shown:
-            _say(console, f"    {subject}")
-        if len(shown) < len(finding.subjects):
-            _say(console, f"    and {len(finding.subjects) - len(shown):,} more, which --all names")
+        kinds[finding.kind].append(finding)
+    for alike in kinds.values():
+        for finding in alike[:limit]:
+            _print_finding(console, finding, limit)
+        if limit and len(alike) > limit:
+            _say(console, f"    and {len(alike) - limit:,} more like these, which --all names")
+
+
+def _print_finding(console: Console, finding: "Finding", limit: int | None) -> None:
+    if len(finding.subjects) < 2:
+        _say(console, f"- {finding}")
+        return
+    _say(console, f"- {finding.text} ({len(finding.subjects):,}):")
+    shown = finding.subjects[:limit]
+    for subject in shown:
+        _say(console, f"    {subject}")
+    if len(shown) < len(finding.subjects):
+        _say(console, f"    and {len(finding.subjects) - len(shown):,} more, which --all names")
 
 
 def _write_sheet(path: Path, survey: "Survey") -> None:

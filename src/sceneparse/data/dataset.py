@@ -10,7 +10,6 @@ import numpy as np
 from sceneparse.core.classes import UNLABELLED, SceneClass
 from sceneparse.core.errors import SceneParseError
 from sceneparse.core.text import some
-from sceneparse.data.images.reading import read_image_file, to_rgb
 from sceneparse.data.scan import Scan, digest_of
 from sceneparse.data.source import name_key
 
@@ -36,10 +35,7 @@ class Dataset:
 
     def image(self, index: int) -> np.ndarray:
         """H×W×3 uint8 RGB."""
-        item = self.scans[index].item
-        if isinstance(item.content, np.ndarray):
-            return to_rgb(item.content, self.white_level)
-        return read_image_file(item.image, item.content() if item.content else None, self.white_level)
+        return self.scans[index].item.read_image(self.white_level)
 
     def labels(self, index: int) -> np.ndarray:
         """H×W uint8 indices into `classes`; 255 is unlabelled."""

@@ -1,7 +1,8 @@
 """From a folder or arrays to a checked Dataset."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, cast, get_args
@@ -14,9 +15,11 @@ from sceneparse.data.checks.findings import Findings
 from sceneparse.data.dataset import Dataset
 from sceneparse.data.folders import Tree
 from sceneparse.data.formats import arrays, read_layout
+from sceneparse.data.formats.predictions import without_predictions
 from sceneparse.data.images.depth import white_level_for
 from sceneparse.data.labels.class_files import find_class_file, read_class_rows
-from sceneparse.data.labels.legend import Legend, make_legend
+from sceneparse.data.labels.legend import Legend
+from sceneparse.data.labels.legend_building import make_legend
 from sceneparse.data.scan import Depth, Scan, scan_items
 from sceneparse.data.source import ClassRow, Item, Outside, Source
 from sceneparse.data.splits import choose, group_by_split
@@ -99,7 +102,8 @@ def _listed(data: Dataset, split: Lines) -> Dataset:
 
 def _parts_for(purpose: str, own: Mapping[str, list[Item]], findings: Findings) -> dict[str, list[Item]]:
     if purpose == "train" and "train" in own:
-        findings.note("in no split, so left out", [item.image for item in own.get("other", [])])
+        others = [item.image for item in own.get("other", [])]
+        findings.note("in no split, so left out; to use them, move them into a folder named train", others)
         return {name: own[name] for name in ("train", "val") if name in own}
     if purpose == "test" and (name := next((name for name in ("test", "val") if name in own), None)):
         return {name: own[name]}
@@ -116,16 +120,20 @@ class _Reader:
         if outside not in (None, *get_args(Outside)):
             raise SceneParseError(f"outside must be 'background' or 'unlabelled', not '{outside}'")
         self.outside = cast(Outside | None, outside)
+        self.found_class_file: str | None = None
         if isinstance(data, str | os.PathLike):
-            tree = _tree(Path(data))
+            everything = _tree(Path(data))
+            tree = without_predictions(everything)
             self.title, self.folder = tree.root.resolve().name, tree.path("")
-            self.source = read_layout(tree, self.outside)
+            self.source = read_layout(tree, everything)
             if classes is None:
-                classes = find_class_file(tree, self.source)
+                with _offering_classes_option():
+                    classes = self.found_class_file = _own_class_file(tree, self.source)
         else:
             self.title, self.folder, self.source = "arrays", "", arrays.read(data)
         self.findings = self.source.findings
-        self.rows, self.rows_origin = _class_rows(self.source, classes)
+        with _offering_classes_option() if isinstance(classes, str | os.PathLike) else nullcontext():
+            self.rows, self.rows_origin = _class_rows(self.source, classes)
 
     def examine(self, parts: Mapping[str, Sequence[Item]], depth: Depth, *, training: bool) -> Survey:
         items = list(dict.fromkeys(item for part in parts.values() for item in part))
@@ -135,7 +143,7 @@ class _Reader:
 
         deep = [scan.photo.brightest for scan in scans if scan.photo.brightest is not None]
         level = white_level_for(max(deep)) if deep else None
-        known_by = "name" if legend.named else legend.encoding.by
+        known_by = "name" if legend.named else "id" if legend.instances else legend.encoding.by
         whole = Dataset(self.title, legend.classes, scans, list(map(legend.table, scans)), known_by, level)
         position = {scan.item: index for index, scan in enumerate(scans)}
         sets = {
@@ -162,16 +170,21 @@ class _Reader:
     def _legend(self, scans: list[Scan], read: Sequence[Item]) -> Legend:
         legend = make_legend(self.source, self.rows, scans, self.outside)
         evidence, done = scans, set(read)
-        if legend.provisional and (rest := [item for item in self.source.items if item not in done]):
+        if (legend.provisional or self.source.mixed) and (
+            rest := [item for item in self.source.items if item not in done]
+        ):
             # Every split of a set must get the same classes and decisions.
             evidence = scans + scan_items(rest, "values", Findings(), blends=self._finds_blends)
             legend = make_legend(self.source, self.rows, evidence, self.outside)
-        checks.check_blends(evidence, legend, self.findings)
+        if not legend.instances:
+            checks.check_blends([s for s in evidence if s.kind != "shapes"], legend, self.findings)
         self.findings.extend(legend.findings)
-        checks.check_values(scans, legend, self.findings)
-        if not legend.named and legend.classes and self.source.layout != arrays.LAYOUT:
+        checks.check_values(scans, legend, self.findings, self.found_class_file)
+        if not (legend.named or legend.instances) and legend.classes and self.source.layout != arrays.LAYOUT:
             names = some((c.name for c in legend.classes), 12)
-            self.findings.note(f"there is no class file, so the masks gave the classes: {names}")
+            self.findings.note(
+                f"there is no class file, so the masks gave the classes: {names}; --classes names one"
+            )
         return legend
 
 
@@ -182,12 +195,28 @@ def _tree(root: Path) -> Tree:
     return Tree.of(root)
 
 
+def _own_class_file(tree: Tree, source: Source) -> str | None:
+    found = find_class_file(tree, source)
+    if found is None and source.class_table_error:
+        raise SceneParseError(source.class_table_error)
+    return found
+
+
+@contextmanager
+def _offering_classes_option() -> Iterator[None]:
+    """A file that only has the name of a class file need not be changed."""
+    try:
+        yield
+    except SceneParseError as error:
+        raise SceneParseError(f"{error}; or name another class file with --classes") from error
+
+
 def _class_rows(source: Source, classes: Lines | None) -> tuple[list[ClassRow] | None, str]:
     if classes is not None:
         origin = os.fspath(classes) if isinstance(classes, str | os.PathLike) else "the list given"
         return read_class_rows(classes), f"from {origin}"
     if source.rows is not None:
-        return source.rows, "from the data's own format"
+        return source.rows, "from " + (source.class_table or "the data's own format")
     if source.usual_rows is not None:
         source.findings.note(
             f"there is no class file, so the classes are {source.layout}'s; "

@@ -18,6 +18,7 @@ from sceneparse.data.images.depth import brightest_of, deep_samples
 from sceneparse.data.images.orientation import orientation_of, upright
 from sceneparse.data.images.reading import open_image, to_rgb, without_alpha
 from sceneparse.data.labels.masks import Kind, Mask, Value
+from sceneparse.data.labels.pieces import count_pieces, is_one_piece
 from sceneparse.data.labels.run_lengths import RunLengths, encode_runs
 from sceneparse.data.source import Item
 from sceneparse.data.text_files import read_bytes
@@ -162,7 +163,8 @@ def scan_mask(item: Item, mask: Mask, photo: Photo, blends: bool) -> Scan:
     distinct, runs = encode_runs(pixels)
     if mask.lossy and len(distinct) > 1:
         raise _LossyMaskError(item.labels, some(map(mask.value, distinct.tolist()), 4))
-    if len(distinct) > _MOST_VALUES:
+    counts = np.bincount(runs.codes, runs.lengths).astype(np.int64)
+    if len(distinct) > _MOST_VALUES and not _may_be_objects(pixels, distinct, counts):
         raise SceneParseError(
             f"{item.labels}: has {len(distinct):,} different values, like a photo or a mask with blended "
             "edges; export it with one exact value for each class"
@@ -173,13 +175,19 @@ def scan_mask(item: Item, mask: Mask, photo: Photo, blends: bool) -> Scan:
         photo,
         mask.kind,
         values=tuple(map(mask.value, found)),
-        counts=tuple(np.bincount(runs.codes, runs.lengths).astype(np.int64).tolist()),
+        counts=tuple(counts.tolist()),
         shown=tuple(map(mask.shown, found)) if mask.kind == "palette" else (),
         between=_count_between(pixels, distinct) if blends else (),
         turned=turned,
         digest=_digest(runs),
         runs=runs,
     )
+
+
+def _may_be_objects(pixels: np.ndarray, distinct: np.ndarray, counts: np.ndarray) -> bool:
+    """A mask may number thousands of cells. A photo has no background, and its values are scattered."""
+    on_background = distinct[counts.argmax()] <= 0 and np.median(counts) > 2
+    return bool(on_background and is_one_piece(count_pieces(pixels, distinct)).mean() > 0.5)
 
 
 def _digest(runs: RunLengths) -> bytes:

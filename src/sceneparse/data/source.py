@@ -1,8 +1,8 @@
 """What a layout's reader hands on: where everything is, with nothing decoded yet."""
 
 import unicodedata
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from sceneparse.core.classes import Color
 from sceneparse.data.checks.findings import Findings
 from sceneparse.data.folders import fold
+from sceneparse.data.images.reading import read_image_file, to_rgb
 from sceneparse.data.labels.masks import Mask, Value, read_mask
 
 # What pixels outside every shape are.
@@ -49,6 +50,16 @@ class ClassRow:
         return name_key(self.name) == "background"
 
 
+def joined_rows(tables: Iterable[Iterable[ClassRow]]) -> list[ClassRow]:
+    """Each name once, with the first id that it has, unless another name has taken that."""
+    rows: dict[str, ClassRow] = {}
+    ids = set()
+    for row in (row for table in tables for row in table if name_key(row.name) not in rows):
+        rows[name_key(row.name)] = replace(row, id=None) if row.id in ids else row
+        ids.add(row.id)
+    return list(rows.values())
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Item:
     """An image and its labels. `image` and `labels` are paths, or what messages call them."""
@@ -61,6 +72,12 @@ class Item:
     # For an image that is not a file of its own: its samples, or a way to get its encoded bytes.
     content: np.ndarray | Callable[[], bytes] | None = None
 
+    def read_image(self, white_level: int | None) -> np.ndarray:
+        """H×W×3 uint8 RGB."""
+        if isinstance(self.content, np.ndarray):
+            return to_rgb(self.content, white_level)
+        return read_image_file(self.image, self.content() if self.content else None, white_level)
+
 
 @dataclass
 class Source:
@@ -70,4 +87,10 @@ class Source:
     rows: list[ClassRow] | None = None  # the classes that the format fixes, or that its files name
     usual_rows: list[ClassRow] | None = None  # classes to assume only if there is no class file
     unlabelled: frozenset[Value] = frozenset()  # what the format leaves unlabelled, unless a class claims it
+    class_table: str = ""  # the format's own file that `rows` came from, which is then no class file
+    class_table_error: str = ""  # which matters only if the user names no classes
+    split_lists: list[str] = field(default_factory=list)  # files that list the images of a split
+    shapeless: set[str] = field(default_factory=set)  # images whose JSON has no shape
+    object_files: bool = False  # whether masks are put together from a file for each object
+    mixed: bool = False  # whether some images have masks and others shapes
     findings: Findings = field(default_factory=Findings)

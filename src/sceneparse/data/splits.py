@@ -53,7 +53,7 @@ def choose(items: Sequence[Item], bare: Sequence[str], split: Lines, findings: F
     for line in _below_heading(lines, index):
         found = next(filter(None, map(index.find, _readings(line))), [])
         if len(found) > 1:
-            images = some(item.image for item in found)
+            images = some((item.image for item in found), 3)
             findings.problem(f"{origin}: '{line}' could be {images}; write its folder too")
         elif found:
             chosen[found[0]] = None
@@ -61,7 +61,7 @@ def choose(items: Sequence[Item], bare: Sequence[str], split: Lines, findings: F
             missing.append(f"'{line}'")
     if missing:
         example = f"; its names look like '{items[0].name}'" if items else ""
-        findings.problem(f"{origin}: the data has no image named {some(missing)}{example}")
+        findings.problem(f"{origin}: the data has no image named {some(missing, 3)}{example}")
     elif not any(item.labels for item in chosen):
         findings.problem(f"{origin}: this list names no image that has labels")
     findings.note("no labels, so left out", [item.image for item in chosen if not item.labels])

@@ -188,6 +188,77 @@ def test_cityscapes(tmp_path):
     )
 
 
+def cvat_cityscapes(root, table):
+    for seed, (split, mask) in enumerate({"Train": (0, 1, 2), "Test": (2, 0)}.items()):
+        for number, day in enumerate(("day1", "day2")):
+            files = {
+                f"imgsFine/leftImg8bit/{split}/{day}/a_leftImg8bit.png": photo(2 * seed + number),
+                f"gtFine/{split}/{day}/a_gtFine_labelIds.png": bands(*mask),
+                f"gtFine/{split}/{day}/a_gtFine_instanceIds.png": bands(0, 1001, dtype="u2"),
+            }
+            write(root, files)
+    return write(root, {"label_colors.txt": table})
+
+
+@pytest.mark.parametrize("names", [("background", "car", "road"), ("sky", "2 wheeler", "crack # 1")], ids=str)
+def test_cvats_cityscapes_export_keeps_its_ids_and_its_test_split(tmp_path, names):
+    cvat_cityscapes(tmp_path, "".join(f"{n} 0 0 {name}\n" for n, name in enumerate(names)))
+    train, test = open_dataset(tmp_path), open_dataset(tmp_path, purpose="test")
+    assert legend(train) == list(enumerate(names)) and train.classes[2].color == (2, 0, 0)
+    assert band_names(train) == list(names) and band_names(test) == [names[2], names[0]]
+    assert test.names == ["test/day1/a", "test/day2/a"]
+
+
+def test_a_damaged_cvat_table_can_be_replaced(tmp_path):
+    assert "--classes" in refusal(cvat_cityscapes(tmp_path, "0 0 300 sky"))
+    assert band_names(open_dataset(tmp_path, classes=["a", "b", "c"], purpose="test")) == ["c", "a"]
+    (tmp_path / "label_colors.txt").unlink()
+    assert band_names(open_dataset(tmp_path, classes=["a", "b", "c"], purpose="test")) == ["c", "a"]
+
+
+def test_beside_the_published_cityscapes_label_colors_is_a_class_file(tmp_path):
+    files = {
+        "leftImg8bit/train/ulm/ulm_000000_000019_leftImg8bit.png": photo(),
+        "gtFine/train/ulm/ulm_000000_000019_gtFine_labelIds.png": bands(7, 26),
+        "label_colors.txt": "1 2 3 car\n4 5 6 road",
+    }
+    assert band_names(open_dataset(write(tmp_path, files))) == ["road", "car"]
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        (["gt/a.mat", "gt/b.mat"], ["2 .mat files", "as a PNG in masks/"]),
+        (["f.shp", "f.dbf", "f.prj", "classes.txt"], ["passed over 1 .shp file (", "rasterise"]),
+        (["labels/a.txt"], ["1 .txt file", "as masks or as COCO"]),
+        (["a.odd"], ["1 .odd file;", "images/ and masks/"]),
+    ],
+)
+def test_the_files_that_were_passed_over_are_named(tmp_path, files, words):
+    message = refusal(write(tmp_path, {"images/a.jpg": photo(), **dict.fromkeys(files, "x")}))
+    assert "found 1 image and no labels" in message and all(word in message for word in words)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"labels.txt": "1 a\nb"},
+        {"classes.json": "{"},
+        {"labels.txt": "a.png\nb.png"},
+        {"objectInfo150.txt": ""},
+    ],
+)
+def test_a_class_file_that_is_not_understood_can_be_passed_over(tmp_path, files):
+    write(tmp_path, {"images/a.png": photo(), "masks/a.png": bands(1, 2), **files})
+    assert "--classes" in refusal(tmp_path) and next(iter(files)) in refusal(tmp_path)
+    assert band_names(open_dataset(tmp_path, classes=["1 sky", "2 road"])) == ["sky", "road"]
+
+
+def test_an_error_lists_three_files(tmp_path):
+    write(tmp_path, {"images/a.png": photo(), **{f"masks/v{n}x/a.png": bands(0, 1) for n in range(9)}})
+    assert refusal(tmp_path).count("masks/v") == 3 and "and 6 more" in refusal(tmp_path)
+
+
 def test_ade20k(tmp_path):
     table = "Idx\tRatio\tTrain\tVal\tName\n1\t0.1\t9\t1\twall\n2 \t0.1\t6\t6\tbuilding, edifice\n"
     files = {

@@ -1,44 +1,25 @@
 """LabelMe and COCO."""
 
-import base64
-import io
-
 import numpy as np
 import pytest
-from data.made_up import HEIGHT, WIDTH, band_names, legend, noted, photo, refusal, write
-from PIL import Image
+from data.made_up import (
+    BOX,
+    HEIGHT,
+    TOP,
+    WIDTH,
+    band_names,
+    coco,
+    encoded,
+    labelme,
+    legend,
+    noted,
+    photo,
+    refusal,
+    shape,
+    write,
+)
 
 from sceneparse.data import open_dataset
-
-
-def encoded(array):
-    file = io.BytesIO()
-    Image.fromarray(array).save(file, "PNG")
-    return base64.b64encode(file.getvalue()).decode()
-
-
-def shape(label, kind, *points, **more):
-    return {"label": label, "shape_type": kind, "points": points, **more}
-
-
-def labelme(*shapes, **more):
-    return {"shapes": shapes, "imagePath": "a.png", "imageHeight": HEIGHT, "imageWidth": WIDTH, **more}
-
-
-def coco(*segmentations, file_name="a.png"):
-    """Regions of the categories 3 and 7 in turn."""
-    return {
-        "images": [{"id": 1, "file_name": file_name, "height": HEIGHT, "width": WIDTH}],
-        "categories": [{"id": 3, "name": "car"}, {"id": 7, "name": "tree"}],
-        "annotations": [
-            {"image_id": 1, "category_id": (3, 7)[number % 2], "segmentation": s, "bbox": [0, 10, 16, 2]}
-            for number, s in enumerate(segmentations)
-        ],
-    }
-
-
-TOP = shape("sky", "rectangle", (0, 0), (15, 3))
-BOX = [[0, 0, 16, 0, 16, 4, 0, 4]]
 
 
 @pytest.mark.parametrize(
@@ -47,6 +28,7 @@ BOX = [[0, 0, 16, 0, 16, 4, 0, 4]]
         (shape("x", "polygon", (2, 2), (5, 2), (5, 4), (2, 4)), 12),
         (shape("x", None, (2, 2), (5, 2), (5, 4), (2, 4)), 12),
         (shape("x", "oriented_rectangle", (2, 2), (5, 2), (5, 4), (2, 4)), 12),
+        (shape("x", "quadrilateral", (2, 2), (5, 2), (5, 4), (2, 4)), 12),
         (shape("x", "rectangle", (5, 4), (2, 2)), 12),
         (shape("x", "rectangle", (-9, -9), (5, 4)), 30),
         (shape("x", "circle", (4, 3), (4, 5)), 21),
@@ -103,11 +85,43 @@ def test_shapes_that_may_be_strokes_are_asked_about(tmp_path):
     assert len(open_dataset(tmp_path, classes=["background", "sky", "road"]).classes) == 3
 
 
-def test_lines_are_drawn_only_as_strokes(tmp_path):
+@pytest.mark.parametrize(
+    ("outside", "between"), [(None, "background"), ("background", "background"), ("unlabelled", None)]
+)
+def test_lines_are_drawn_whatever_is_outside_them(tmp_path, outside, between):
     write(tmp_path, {"a.png": photo(), "a.json": labelme(TOP, shape("road", "linestrip", (0, 12), (15, 12)))})
-    assert band_names(open_dataset(tmp_path)) == ["sky", "background"]
-    assert noted(open_dataset(tmp_path), "a.json", "no area")
-    assert band_names(open_dataset(tmp_path, outside="unlabelled")) == ["sky", None, "road"]
+    assert band_names(open_dataset(tmp_path, outside=outside)) == ["sky", between, "road"]
+
+
+def drawn_on_60_by_60(root, drawn):
+    document = labelme(drawn, imageHeight=60, imageWidth=60)
+    write(root, {"a.png": photo(size=(60, 60)), "a.json": document})
+    return open_dataset(root, outside="background").labels(0) == 1
+
+
+def test_cracks_drawn_only_as_polylines(tmp_path):
+    crack = drawn_on_60_by_60(tmp_path, shape("crack", "linestrip", (0, 20), (40, 20), (40, 59)))
+    assert crack[:, 10].sum() == crack[50].sum() == 10
+    assert crack[18, 42]  # the outside of the bend
+
+
+@pytest.mark.parametrize("degrees", [0, 30, 90])
+def test_an_ellipse_fills_its_rotated_frame(tmp_path, degrees):
+    across, down = np.exp(1j * np.radians(degrees)) * np.array([24, 10j])
+    corners = 30 + 28j + np.array([-across - down, across - down, across + down, down - across])
+    found = drawn_on_60_by_60(tmp_path, shape("x", "ellipse", *[(z.real, z.imag) for z in corners]))
+    rows, columns = np.indices(found.shape) + 0.5
+    local = (columns - 30 + 1j * (rows - 28)) / np.exp(1j * np.radians(degrees))
+    assert found[np.hypot(local.real / 23, local.imag / 9) < 1].all()
+    assert not found[np.hypot(local.real / 25.5, local.imag / 11.5) > 1].any()
+
+
+@pytest.mark.parametrize(
+    ("origin", "first"), [((2.6, 3.4), [3, 3]), ((2.5, 3.5), [4, 2]), ((-0.6, 0), [1, 0])]
+)
+def test_the_origin_of_a_mask_shape_is_rounded(tmp_path, origin, first):
+    drawn = shape("x", "mask", origin, (origin[0] + 2, origin[1] + 2), mask=encoded(np.eye(3, dtype="u1")))
+    assert np.argwhere(drawn_on_60_by_60(tmp_path, drawn))[0].tolist() == first
 
 
 @pytest.mark.parametrize(

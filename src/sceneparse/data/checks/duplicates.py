@@ -25,7 +25,7 @@ def check_duplicates(parts: Mapping[str, Sequence[Scan]], findings: Findings) ->
         groups = defaultdict(list)
         for scan in scans:
             groups[scan.photo.digest, scan.photo.size].append(scan.item.image)
-        copies += [" = ".join(images) for images in groups.values() if len(images) > 1]
+        copies += [f"{first} = {other}" for first, *others in groups.values() for other in others]
     findings.note("the same photo more than once", copies)
     for (name, scans), (other_name, others) in itertools.combinations(parts.items(), 2):
         by_digest = {scan.photo.digest: scan for scan in scans}
@@ -42,8 +42,10 @@ def check_unread_test(train: Sequence[Scan], test: Sequence[Item], findings: Fin
     pairs = []
     for item in test:
         with suppress(OSError, SceneParseError):  # a bad test file is for evaluation to report
-            same_size = item.content is None and os.stat(item.image).st_size in sizes  # noqa: PTH116
-            if same_size and (twin := by_digest.get(digest_of(read_bytes(item.image)))):
+            content = item.content() if callable(item.content) else None
+            if item.content is None and os.stat(item.image).st_size in sizes:  # noqa: PTH116
+                content = read_bytes(item.image)
+            if content and (twin := by_digest.get(digest_of(content))):
                 pairs.append(_pair(twin, item))
     findings.note(_LEAK.format("train", "test"), pairs)
 

@@ -18,6 +18,11 @@ class Finding:
     def __str__(self) -> str:
         return f"{some(self.subjects, 3)}: {self.text}" if self.subjects else self.text
 
+    @property
+    def kind(self) -> object:
+        """Equal for findings about one file each that end with the same advice."""
+        return id(self) if self.subjects else re.split("[;:] ", self.text)[-1]
+
 
 @dataclass
 class Findings:

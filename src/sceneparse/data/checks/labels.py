@@ -13,8 +13,8 @@ from sceneparse.data.scan import Scan
 _BLENDED = "export the masks without anti-aliasing, and resize them only by nearest neighbour"
 
 
-def check_values(scans: Sequence[Scan], legend: Legend, findings: Findings) -> None:
-    """Report mask values that no class has."""
+def check_values(scans: Sequence[Scan], legend: Legend, findings: Findings, class_file: str | None) -> None:
+    """Report values and names that no class has. `class_file` is one that the user did not name."""
     files: dict[Value, list[str]] = defaultdict(list)
     pixels: Counter[Value] = Counter()
     for scan in scans:
@@ -22,27 +22,37 @@ def check_values(scans: Sequence[Scan], legend: Legend, findings: Findings) -> N
             if value not in legend.class_indices:
                 files[value].append(scan.item.labels)
                 pixels[value] += number
-    unknown = [value for value, _ in pixels.most_common()]
-    everywhere = _unique([file for value in unknown for file in files[value]])
+
+    def report(text: str, values: Sequence[Value]) -> None:
+        origin = f" (the class file is {class_file}; --classes names another)" if class_file else ""
+        findings.problem(text + origin, _unique([file for value in values for file in files[value]]))
+
+    unknown: list[Value] = [value for value, _ in pixels.most_common() if not isinstance(value, str)]
     if legend.encoding.by == "color" and not legend.encoding.listed:
-        findings.problem(
-            f"has colours ({some(unknown)}), and the class file gives none; write it as NAME R G B",
-            everywhere,
+        report(
+            f"has colours ({some(unknown)}), and the class file gives none; write it as NAME R G B", unknown
         )
-    elif len(unknown) > 5 and legend.encoding.by != "name":
+    elif len(unknown) > 5:
         kind = "colours" if legend.encoding.by == "color" else "values"
         form = "NAME R G B" if legend.encoding.by == "color" else "ID NAME"
-        findings.problem(
+        report(
             f"no class has the {kind} {some(unknown)}; add them to the class file as {form}, "
             f"or if they are blended edges, {_BLENDED}",
-            everywhere,
+            unknown,
         )
     else:
         for value in unknown:
-            findings.problem(_unknown(value, pixels[value], legend), _unique(files[value]))
+            report(_unknown(value, pixels[value], legend), [value])
+    for name in (value for value, _ in pixels.most_common() if isinstance(value, str)):
+        report(_unknown(name, pixels[name], legend), [name])
 
 
 def _unknown(value: Value, pixels: int, legend: Legend) -> str:
+    if isinstance(value, str) and not legend.named:
+        return (
+            f"the label '{value}' is none of the masks' classes ({some(c.name for c in legend.classes)}); "
+            "add a class file that gives the masks' values the names that the shapes use"
+        )
     if isinstance(value, str):
         return f"the label '{value}' is not in the class file; add it there, or correct its spelling"
     size = count(pixels, "pixel")

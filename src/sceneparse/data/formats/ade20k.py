@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
+from sceneparse.core.errors import SceneParseError
 from sceneparse.data.folders import Tree, stem
 from sceneparse.data.formats import mask_folders
 from sceneparse.data.labels.class_files import read_class_rows
@@ -15,7 +16,10 @@ def read(tree: Tree) -> Source | None:
         return None
     if source := mask_folders.read(tree, "ADE20K challenge"):
         source.unlabelled = frozenset({0})
-        source.rows = _shortened(read_class_rows(tree.path(tables[0]))) if tables else None
+        try:
+            source.rows = _shortened(read_class_rows(tree.path(tables[0]))) if tables else None
+        except SceneParseError as error:
+            source.class_table_error = str(error)
     return source
 
 

@@ -1,7 +1,5 @@
-"""What the JSON layouts share: finding the image that a file names, and refusing a malformed file."""
+"""What the JSON layouts share: a canvas to draw on, and refusing a malformed file."""
 
-import posixpath
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -9,43 +7,8 @@ from typing import Any
 import numpy as np
 
 from sceneparse.core.errors import SceneParseError
-from sceneparse.data.folders import Tree, fold, stem
-from sceneparse.data.formats.mask_folders import classify
-from sceneparse.data.formats.pairing import Entry, split_of
 from sceneparse.data.images.limits import check_size
 from sceneparse.data.labels.masks import BLANK
-
-
-class ImageFinder:
-    """Looks only among the data folder's own files, so a name in an annotation cannot lead outside it."""
-
-    def __init__(self, tree: Tree) -> None:
-        self._by_stem = defaultdict(list)
-        for file in tree.images:
-            self._by_stem[fold(stem(file))].append(file)
-
-    def find(self, name: str, folder: str, split: str | None = None) -> list[str]:
-        """The images that a file in `folder` may mean by `name`: several, if nothing tells them apart."""
-        name = fold(name.replace("\\", "/"))
-        found = self._by_stem.get(stem(name)) or self._by_stem.get(posixpath.basename(name), [])
-        exact = posixpath.normpath(posixpath.join(fold(folder), name))
-        found = [f for f in found if fold(f) == exact] or [
-            f for f in found if split is None or split_of(entry_for(f).place) in (None, split)
-        ]
-        for preferred in (
-            lambda file: f"/{fold(file)}".endswith(f"/{name}"),
-            lambda file: fold(posixpath.basename(file)) == posixpath.basename(name),
-            lambda file: posixpath.dirname(file) == folder,
-            lambda file: entry_for(file).place == classify(folder)[1],
-            lambda file: split_of(entry_for(file).place) == split,
-        ):
-            if len(found) > 1:
-                found = list(filter(preferred, found)) or found
-        return found
-
-
-def entry_for(file: str) -> Entry:
-    return Entry(file, classify(posixpath.dirname(file))[1], stem(file))
 
 
 @contextmanager

@@ -23,10 +23,21 @@ def area_of(segmentation: Any, canvas: np.ndarray) -> float:
     return sum(abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2 for x, y in sides)
 
 
+def stretched(segmentation: Any, across: float, down: float) -> Any:
+    """Polygons with their x and y multiplied. Run lengths state their own size, and stay."""
+    if isinstance(segmentation, dict):
+        return segmentation
+    return [(np.reshape(part, (-1, 2)) * (across, down)).ravel().tolist() for part in _parts(segmentation)]
+
+
 def _polygons(segmentation: Any, canvas: np.ndarray) -> list[np.ndarray]:
+    return [coordinates(polygon, canvas) for polygon in _parts(segmentation)]
+
+
+def _parts(segmentation: Any) -> Any:
     # Some exporters write a single polygon without the list around it, or as pairs.
     single = not isinstance(segmentation[0], list) or all(len(part) == 2 for part in segmentation)
-    return [coordinates(polygon, canvas) for polygon in ([segmentation] if single else segmentation)]
+    return [segmentation] if single else segmentation
 
 
 def _fill_polygon(canvas: np.ndarray, xy: np.ndarray, value: int) -> None:

@@ -3,9 +3,10 @@
 import posixpath
 import re
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from sceneparse.data.folders import Tree, fold, stem
+from sceneparse.data.formats.object_files import NUMBERED, group_by_image, read_objects
 from sceneparse.data.formats.pairing import Entry, pair
 from sceneparse.data.source import Source
 from sceneparse.data.splits import SPLIT_WORDS, split_named
@@ -17,7 +18,7 @@ _ROLES = {
     "other": "segmentationobject.*|.*visuali[sz]ations?|overlays?|previews?|thumbnails?",
 }
 _MASK_WORDS = "masks?|gt|groundtruth|labels?|lab|seg|segmentation|annotation|anno|ann|l|m"
-_MASK_SUFFIX = re.compile(rf"[ _.-]({_MASK_WORDS})$", re.IGNORECASE)
+_MASK_SUFFIX = re.compile(rf"[ _.-](cp_masks|{_MASK_WORDS})$", re.IGNORECASE)
 _AFFIX = re.compile(
     r"^(mask|label|gt|seg|image|img)([ _-]|(?=\d))|[ _-](image|img|rgb|sat)$",
     re.IGNORECASE,
@@ -35,7 +36,7 @@ def read(tree: Tree, layout: str = "image and mask folders") -> Source | None:
     # Beside an image folder, loose pictures count only if a mask has their name.
     wanted = {fold(name) for mask in masks for name in _spellings(mask.name)} - {fold(i.name) for i in images}
     images = images + [entry for entry in by_role[None] if not images or fold(entry.name) in wanted]
-    return pair(tree, layout, images, _named_as(images, masks))
+    return _pair(tree, layout, images, masks)
 
 
 @lru_cache(maxsize=256)
@@ -62,8 +63,28 @@ def _side_by_side(tree: Tree, entries: list[Entry]) -> Source | None:
     masks: list[Entry] = []
     for entry in entries:
         base = _MASK_SUFFIX.sub("", entry.name)
+        if (numbered := NUMBERED.fullmatch(entry.name)) and "mask" in numbered["word"].lower():
+            base = numbered["image"]
         (masks if base != entry.name and (entry.place, fold(base)) in present else images).append(entry)
-    return pair(tree, "images with masks beside them", images, _named_as(images, masks)) if masks else None
+    # Cellpose keeps what it computes from the masks beside them.
+    images = [
+        e for e in images if not (e.name.endswith("_flows") and (e.place, fold(e.name[:-6])) in present)
+    ]
+    return _pair(tree, "images with masks beside them", images, masks) if masks else None
+
+
+def _pair(tree: Tree, layout: str, images: list[Entry], masks: list[Entry]) -> Source:
+    masks = _named_as(images, masks)
+    groups = group_by_image(images, masks)
+    if not groups:
+        return pair(tree, layout, images, masks)
+    grouped = {mask.file for files in groups.values() for mask in files}
+    masks = [mask for mask in masks if mask.file not in grouped]
+    masks += [replace(image, file=files[0].file) for image, files in groups.items()]
+    paths = {tree.path(files[0].file): [tree.path(mask.file) for mask in files] for files in groups.values()}
+    source = pair(tree, layout, images, masks, partial(read_objects, paths))
+    source.object_files = True
+    return source
 
 
 def _named_as(images: list[Entry], masks: list[Entry]) -> list[Entry]:

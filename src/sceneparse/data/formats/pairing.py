@@ -10,6 +10,7 @@ from functools import partial
 from sceneparse.core.errors import SceneParseError
 from sceneparse.core.text import some
 from sceneparse.data.folders import Tree, fold
+from sceneparse.data.formats.places import Place, Places
 from sceneparse.data.labels.masks import Mask, read_mask
 from sceneparse.data.source import Item, Source
 from sceneparse.data.splits import split_named
@@ -20,7 +21,7 @@ class Entry:
     """A file, with the folders and the name that its partner should share."""
 
     file: str
-    place: tuple[str, ...]
+    place: Place
     name: str
 
 
@@ -31,9 +32,10 @@ def pair(
     labels: Sequence[Entry],
     read_labels: Callable[[str], Mask] = read_mask,
 ) -> Source:
-    """Pair files of one name in the same place, or else anywhere if no other file has that name."""
+    """Pair files of one name in the same place, or else anywhere if no other file could be meant."""
     label_index, image_index = _index(labels), _index(images)
     source = Source(layout)
+    places = Places((entry.place for entry in images), (entry.place for entry in labels))
     used: set[str] = set()
     for image, name in zip(images, unique_names(images), strict=True):
         # A mask named after the whole file, as in a.jpg.png, belongs to that file alone.
@@ -42,6 +44,7 @@ def pair(
         found = _in_place(namesakes, image)
         if not found and len(image_index[fold(image.name)]) == 1:
             found = [entry for entry in namesakes if not _in_other_splits(entry, image)]
+            found = [entry for entry in found if not places.disagree(entry.place, image.place)]
         if not found:
             source.bare.append(tree.path(image.file))
             continue
@@ -51,10 +54,10 @@ def pair(
             found, rivals = exact, [entry for entry in rivals if entry.name == image.name]
         reader = read_labels
         if len(found) > 1:
-            files = some(tree.path(entry.file) for entry in found)
+            files = some((tree.path(entry.file) for entry in found), 3)
             reader = refusal(f"{tree.path(image.file)}: has several masks ({files}); keep one")
         elif len(rivals) > 1:
-            files = some(tree.path(entry.file) for entry in rivals)
+            files = some((tree.path(entry.file) for entry in rivals), 3)
             reader = refusal(f"{tree.path(found[0].file)}: could belong to any of {files}; keep one")
         split = split_of(image.place) or split_of(found[0].place)
         source.items.append(Item(name, tree.path(image.file), tree.path(found[0].file), split, reader))

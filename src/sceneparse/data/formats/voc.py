@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import replace
+from pathlib import Path
 
 from sceneparse.core.classes import Color
 from sceneparse.data.checks.findings import Findings
-from sceneparse.data.folders import Tree, stem
+from sceneparse.data.folders import Tree
 from sceneparse.data.formats import mask_folders
-from sceneparse.data.source import ClassRow, Item, Source
+from sceneparse.data.source import ClassRow, Source
 from sceneparse.data.splits import choose, split_named
 
 _NAMES = (
@@ -41,23 +42,23 @@ def read(tree: Tree) -> Source | None:
         source.rows = rows
     elif lists:  # people copy this layout for data of their own
         source.usual_rows = rows
-    source.items = _with_splits(tree, source, lists)
+    source.split_lists = [tree.path(file) for file in lists]
     return source
 
 
-def _with_splits(tree: Tree, source: Source, lists: list[str]) -> list[Item]:
-    splits = {file: split_named(stem(file)) for file in lists}
+def apply_lists(source: Source) -> None:
+    """Give each image the split that lists it, whatever kind of labels it has."""
     items, listed = [], set()
-    for file, split in splits.items():
-        if split is None:
+    for path in source.split_lists:
+        if (split := split_named(Path(path).stem)) is None:
             continue
         findings = Findings()
-        chosen = choose(source.items, source.bare, tree.path(file), findings)
+        chosen = choose(source.items, source.bare, path, findings)
         if chosen:  # VOC's own test list has no labels
             source.findings.notes += findings.problems
         items += [replace(item, split=split) for item in chosen]
         listed.update(chosen)
-    return items + [item for item in source.items if item not in listed]
+    source.items = items + [item for item in source.items if item not in listed]
 
 
 def _color(index: int) -> Color:

@@ -31,6 +31,7 @@ _GAP = r"[\s,;:|]+"
 _RGB = rf"[(\[]?\d+{_GAP}\d+{_GAP}\d+[)\]]?"
 _HEX = r"#[0-9a-fA-F]{6}"
 _ID, _NAME, _COLOR = rf"(?P<id>{_NUMBER})", r"(?P<name>.+?)", rf"(?P<color>{_RGB}|{_HEX})"
+_NUMBER_SIGN = re.compile(r"\s#\s+\d+([,;\t]\s*\d+)?$")
 _FORMS = [
     re.compile(form)
     for form in (
@@ -52,6 +53,7 @@ def find_class_file(tree: Tree, source: Source) -> str | None:
     paths = [path for item in source.items for path in (item.image, item.labels)]
     folders = {file: tree.path(file[: file.rfind("/") + 1]) for file in tree.named(*_FILE_NAMES)}
     files = [file for file, folder in folders.items() if any(path.startswith(folder) for path in paths)]
+    files = [file for file in files if Path(file).name != Path(source.class_table).name]
     for other in files[1:]:  # one in each split's folder
         alike = other.count("/") == files[0].count("/") and Path(other).name == Path(files[0]).name
         if alike and read_class_rows(tree.path(other)) != read_class_rows(tree.path(files[0])):
@@ -86,7 +88,7 @@ def _from_lines(lines: Sequence[str]) -> list[ClassRow]:
                 if "name" not in columns:
                     raise ValueError(f"the heading '{line}' has no column called name; add or rename one")
                 return [_table_row(columns, split_cells(row, delimiter)) for row in lines[position + 1 :]]
-    lines = [re.sub(r"\s+#\s.*", "", line).replace('"', "").strip().strip(",; \t") for line in lines]
+    lines = _without_comments([_trimmed(line.replace('"', "")) for line in lines])
     if lines and lines[0].lower() in ("label", "labels"):
         raise ValueError(
             f"'{lines[0]}' may be a heading or a class; remove it, or write ID NAME on each line"
@@ -97,6 +99,37 @@ def _from_lines(lines: Sequence[str]) -> list[ClassRow]:
     if len(rows) > 1 and rows[1].color and not rows[0].color and re.search(_GAP, rows[0].name):
         raise ValueError(f"'{rows[0].name}' has no colour; give it one, or remove it if it is a heading")
     return _with_trailing_ids(rows)
+
+
+def _without_comments(lines: list[str]) -> list[str]:
+    """Cut `# remark` from the ends of lines, but not from a name such as `crack # 1`."""
+    cut = [_trimmed(re.sub(r"\s+#\s.*", "", line)) for line in lines]
+    # In a table of colours every line has one, apart from a heading.
+    colors = all(
+        _has_color(line) or _has_color(short) for line, short in zip(lines[1:], cut[1:], strict=True)
+    )
+    # `sky # 0` and `road # 1` only count the lines.
+    counting = all(map(_NUMBER_SIGN.search, lines)) and len(set(cut)) == len(cut) > 1
+    counting = counting and all(_fields(short).get("name") == short for short in cut)
+
+    def is_whole(line: str, short: str) -> bool:
+        if colors and _has_color(line) and not _has_color(short):
+            return True
+        return bool(_NUMBER_SIGN.search(line)) and not counting and not re.search(rf"{_COLOR}:*$", short)
+
+    return [line if is_whole(line, short) else short for line, short in zip(lines, cut, strict=True)]
+
+
+def _has_color(line: str) -> bool:
+    return bool(_fields(line).get("color"))
+
+
+def _trimmed(line: str) -> str:
+    return line.strip().strip(",; \t")
+
+
+def _fields(line: str) -> dict[str, Any]:
+    return next((match.groupdict() for form in _FORMS if (match := form.fullmatch(line))), {})
 
 
 def _column(heading: str) -> str | None:
@@ -122,7 +155,7 @@ def _table_row(columns: Sequence[str | None], cells: Sequence[str]) -> ClassRow:
 
 
 def _line_row(line: str) -> ClassRow:
-    fields = next(match for form in _FORMS if (match := form.fullmatch(line))).groupdict()
+    fields = _fields(line)
     if re.search(r"[,;\t]\s*\d+\s*([,;\t]|$)", fields["name"]):
         raise ValueError(f"cannot tell the columns of '{line}' apart; write NAME, ID NAME or NAME R G B")
     return _row(fields["name"], fields.get("id"), fields.get("color"))
@@ -130,7 +163,7 @@ def _line_row(line: str) -> ClassRow:
 
 def _with_trailing_ids(rows: list[ClassRow]) -> list[ClassRow]:
     """`sky 0`, `road 1` are names with ids, where `zone 1`, `zone 2` are only names."""
-    matches = [re.fullmatch(r"(.+) (\d+)", row.name) for row in rows if row.id is None and not row.color]
+    matches = [re.fullmatch(r"(.*[^#]) (\d+)", row.name) for row in rows if row.id is None and not row.color]
     ends = [match for match in matches if match]
     if len(rows) < 2 or len({match[1] for match in ends}) < len(rows):
         return rows

@@ -1,7 +1,7 @@
 """Whether a set's masks name their classes by number, by colour or by name. One answer serves all."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from sceneparse.core.classes import Color
@@ -11,6 +11,7 @@ from sceneparse.data.labels.masks import Value
 from sceneparse.data.scan import Scan
 from sceneparse.data.source import ClassRow, name_key
 
+OUTSIDE = ""  # the name of what no shape covers
 _BLACK = (0, 0, 0)
 
 
@@ -25,8 +26,8 @@ class MaskEncoding:
 
     def values(self, scan: Scan) -> Sequence[Value]:
         """A mask's values, in the terms that the whole set shares."""
-        if self.by == "name":
-            return [name_key(value) if isinstance(value, str) else None for value in scan.values]
+        if scan.kind == "shapes":
+            return [name_key(value) if isinstance(value, str) else OUTSIDE for value in scan.values]
         values = scan.values
         if scan.kind == "1-bit":
             values = tuple(value and self.set_bit for value in values)
@@ -43,8 +44,16 @@ class MaskEncoding:
 
 
 def find_encoding(scans: Sequence[Scan], rows: Sequence[ClassRow], findings: Findings) -> MaskEncoding:
-    if any(scan.kind == "shapes" for scan in scans):
+    masks = [scan for scan in scans if scan.kind != "shapes"]
+    if scans and not masks:
         return MaskEncoding("name", "shapes with class names")
+    encoding = _encoding_of_masks(masks, rows, findings)
+    if len(masks) < len(scans):
+        return replace(encoding, description=f"{encoding.description}, and shapes with class names")
+    return encoding
+
+
+def _encoding_of_masks(scans: Sequence[Scan], rows: Sequence[ClassRow], findings: Findings) -> MaskEncoding:
     listed = frozenset(row.color for row in rows if row.color)
     colors = {v for scan in scans if scan.kind == "color" for v in scan.values if isinstance(v, tuple)}
     numbers = {v for scan in scans if scan.kind == "index" for v in scan.values if isinstance(v, int)}
