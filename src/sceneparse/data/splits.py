@@ -57,7 +57,7 @@ def choose(items: Sequence[Item], bare: Sequence[str], split: Lines, findings: F
             findings.problem(f"{origin}: '{line}' could be {images}; write its folder too")
         elif found:
             chosen[found[0]] = None
-        elif not line.startswith("#"):
+        elif not line.startswith(("#", "```")):
             missing.append(f"'{line}'")
     if missing:
         example = f"; its names look like '{items[0].name}'" if items else ""

@@ -210,6 +210,7 @@ def test_cvats_cityscapes_export_keeps_its_ids_and_its_test_split(tmp_path, name
 
 
 def test_a_damaged_cvat_table_can_be_replaced(tmp_path):
+    assert "'My labels' is not R G B NAME" in refusal(cvat_cityscapes(tmp_path, "My labels\n0 0 0 sky"))
     assert "--classes" in refusal(cvat_cityscapes(tmp_path, "0 0 300 sky"))
     assert band_names(open_dataset(tmp_path, classes=["a", "b", "c"], purpose="test")) == ["c", "a"]
     (tmp_path / "label_colors.txt").unlink()

@@ -101,6 +101,9 @@ def _read_table(path: str) -> list[ClassRow]:
                 rows.append(ClassRow(class_name(match[4]), len(rows), cast(Color | None, color)))
             except ValueError as error:
                 raise SceneParseError(f"{path}: '{line}' is not R G B NAME; correct it") from error
+    if len({row.color is None for row in rows}) > 1:  # a stray line would shift every id after it
+        stray = next(row.name for row in rows if row.color is None)
+        raise SceneParseError(f"{path}: '{stray}' is not R G B NAME; correct or remove it")
     if not rows:
         raise SceneParseError(f"{path}: found no classes; export the data again")
     return rows

@@ -38,7 +38,7 @@ class ImageFinder:
         # Also by folder and by place, since thousands of folders may each hold a frame of the same name.
         self._index: dict[tuple[str, str | Place | None], list[str]] = defaultdict(list)
         for file in images:
-            for where in (None, _folder(file), _place(file)):
+            for where in (None, _folder(file), _place(file), _ending(_place(file))):
                 self._index[fold(stem(file)), where].append(file)
         self._places = Places(map(_place, images), (reference.place for reference in references))
         # Names that lead to these folders mean them, so an image that is not there is missing.
@@ -49,7 +49,8 @@ class ImageFinder:
         """The images that it may mean: several, if nothing tells them apart."""
         found = self._named(reference, reference.folder)
         if not found and reference.folder not in self._certain:
-            found = self._elsewhere(reference, reference.place) or self._elsewhere(reference, None)
+            nearest_first = (reference.place, _ending(reference.place), None)
+            found = next(filter(None, (self._elsewhere(reference, where) for where in nearest_first)), [])
         preferences: list[Callable[[str], bool]] = [
             lambda file: f"/{fold(file)}".endswith(f"/{reference.name}"),
             lambda file: f"/{reference.name}".endswith(f"/{fold(file)}"),
@@ -91,6 +92,11 @@ def entry_for(file: str) -> Entry:
 
 def _folder(file: str) -> str:
     return fold(posixpath.dirname(file))
+
+
+def _ending(place: Place) -> Place:
+    """Equal for places that end with the same folder, and for no place itself."""
+    return ("", *place[-1:])
 
 
 def _place(file: str) -> Place:

@@ -35,7 +35,7 @@ _NUMBER_SIGN = re.compile(r"\s#\s+\d+([,;\t]\s*\d+)?$")
 _FORMS = [
     re.compile(form)
     for form in (
-        rf"{_NAME}:(?P<color>\d+,\d+,\d+)?:[^:]*:[^:]*",  # CVAT's labelmap.txt
+        rf"{_NAME}:\s*(?P<color>{_RGB}|[^:,]*,[^:,]*,[^:,]*?)?\s*:[^:]*:[^:]*",  # CVAT's labelmap.txt
         rf"{_ID}{_GAP}{_NAME}{_GAP}{_COLOR}",
         rf"{_NAME}{_GAP}{_COLOR}",
         rf"{_ID}{_GAP}{_COLOR}{_GAP}{_NAME}",
@@ -80,7 +80,9 @@ def read_class_rows(classes: Lines) -> list[ClassRow]:
 
 
 def _from_lines(lines: Sequence[str]) -> list[ClassRow]:
-    lines = [line for line in lines if re.search(r'[^\s,;"]', line) and not re.match(r"\s*#|sep=.$", line)]
+    lines = [
+        line for line in lines if re.search(r'[^\s,;"]', line) and not re.match(r"\s*(#|```)|sep=.$", line)
+    ]
     for position, line in enumerate(lines[:5]):  # a spreadsheet may have a title above its header
         for delimiter in "\t;,|":
             columns = [_column(cell) for cell in split_cells(line, delimiter)]
