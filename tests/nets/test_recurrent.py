@@ -53,7 +53,8 @@ def as_published(cnn, pixels, instances):
 
 
 def padded(image, reach):
-    return F.pad(image, (0, 0, *[reach] * 4), value=128)
+    planes = [F.pad(image[..., band], [reach] * 4, value=value) for band, value in enumerate((255, 0, 255))]
+    return torch.stack(planes, 3)
 
 
 def test_patch_sizes_are_the_papers():
@@ -67,13 +68,10 @@ def test_a_label_depends_on_exactly_the_patch_centred_on_its_pixel(method, insta
         conv.weight.copy_(0.5 / conv.weight[0].numel()), conv.bias.zero_()
     labeller.cnn.convs[-1].weight[1:] = labeller.cnn.convs[0].weight[:, 4:] = 0
     reach = LAYOUTS[method].reach(instances)
-    image = torch.full((1, 1, 2 * reach + 21, 3), 128, dtype=torch.uint8)
-    with torch.enable_grad():
-        wide = padded(image, reach).float().requires_grad_()
-        scores = labeller.cnn(wide, instances, 1)[-1]
-        scores[0, 0, 0, reach + 10].backward()
-    seen = wide.grad[0].abs().sum(dim=(0, 2)).nonzero().flatten() - reach
-    assert (seen.min(), seen.max()) == (10, 10 + 2 * reach)
+    wide = torch.full((1, 2 * reach + 1, 4 * reach + 21, 3), 128, dtype=torch.uint8)
+    wide[:, :, 2 * reach + 10] = 255
+    raised = labeller.cnn(wide, instances, 1)[-1][0, 0, 0].nonzero().flatten()
+    assert raised.tolist() == list(range(10, 11 + 2 * reach))
 
 
 @pytest.mark.parametrize(("method", "instances"), NETS)

@@ -4,7 +4,6 @@ from scenes import NAMES, scene, scenes
 
 from sceneparse.data import open_dataset
 from sceneparse.training.examples import Examples
-from sceneparse.training.holdout import hold_back
 from sceneparse.training.losses import cell_counts
 
 
@@ -36,17 +35,3 @@ def test_balance_runs_from_equal_pixels_to_equal_classes():
 def test_cells_count_their_labelled_pixels():
     labels = np.array([[[0, 1, 255, 255], [1, 1, 255, 2]]], np.uint8)
     assert cell_counts(labels, 2, 3).tolist() == [[[[1, 3, 0], [0, 0, 1]]]]
-
-
-def test_validation_is_held_back_only_where_it_can_be_spared():
-    kept, held = hold_back(open_dataset(scenes(40)), 0.1)
-    assert (len(kept), len(held)) == (36, 4)
-    assert not set(kept.names) & set(held.names)
-    assert hold_back(open_dataset(scenes(8)), 0.1)[1] is None
-
-
-def test_a_class_keeps_its_only_image_for_training():
-    pairs = scenes(40)
-    taken = hold_back(open_dataset(pairs), 0.1)[1].names[0]
-    pairs[int(taken)][1][:4, :4] = 3
-    assert taken in hold_back(open_dataset(pairs), 0.1)[0].names

@@ -46,3 +46,18 @@ def test_what_an_earlier_model_learned_is_not_held_back():
     hashes = photo_hashes(whole)
     assert set(hold_back(whole, 0.1, learned=hashes[:26]).validation.names) < {"26", "27", "28", "29"}
     assert hold_back(whole, 0.1, learned=hashes).validation is None
+
+
+def test_validation_is_held_back_only_where_it_can_be_spared():
+    holdout = hold_back(open_dataset(scenes(40)), 0.1)
+    kept, held = holdout.train, holdout.validation
+    assert (len(kept), len(held)) == (36, 4)
+    assert not set(kept.names) & set(held.names)
+    assert hold_back(open_dataset(scenes(8)), 0.1).validation is None
+
+
+def test_a_class_keeps_its_only_image_for_training():
+    pairs = scenes(40)
+    taken = hold_back(open_dataset(pairs), 0.1).validation.names[0]
+    pairs[int(taken)][1][:4, :4] = 3
+    assert taken in hold_back(open_dataset(pairs), 0.1).train.names

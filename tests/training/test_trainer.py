@@ -50,7 +50,7 @@ def fit(run, clock, optimizer, interrupt_at=None):
     return [layer.weight for layer in layers], len(steps)
 
 
-@pytest.mark.parametrize("optimizer", ["muon", "adamw", "sgd"])
+@pytest.mark.parametrize("optimizer", ["soap", "muon", "adamw", "sgd"])
 def test_a_resumed_run_repeats_little_and_ends_with_the_same_weights(tmp_path, clock, optimizer):
     expected, _ = fit(start(tmp_path / "whole", clock), clock, optimizer)
     with pytest.raises(KeyboardInterrupt):

@@ -13,6 +13,7 @@ _PRETRAINED = HierarchicalSettings(
     superpixel_method="slic", superpixels=0, appearance=True, residual=True, similar_first=True
 )
 _PRETRAINED_TRAINING = HierarchicalTraining(balance=0.25, pure_nodes=True, soft_targets=True, train_trees=1)
+_RECURRENT = RecurrentSettings(first_width=32, second_width=64, padding="magenta")
 
 METHODS = {
     "accurate": MethodSettings(
@@ -47,15 +48,18 @@ METHODS = {
     "tm-rcpn": MethodSettings(
         HierarchicalSettings(decode="mrf"), HierarchicalTraining(pure_nodes=True, node_smoothing=0.8)
     ),
-    "cnn1": MethodSettings(RecurrentSettings(layout="cnn1", instances=1), RecurrentTraining()),
-    "rcnn2": MethodSettings(RecurrentSettings(layout="rcnn2", instances=2), RecurrentTraining()),
-    "rcnn3": MethodSettings(RecurrentSettings(layout="rcnn3", instances=3), RecurrentTraining()),
+    "cnn1": MethodSettings(
+        replace(_RECURRENT, layout="cnn1", instances=1, first_width=48, second_width=128), RecurrentTraining()
+    ),
+    "rcnn2": MethodSettings(replace(_RECURRENT, layout="rcnn2", instances=2), RecurrentTraining()),
+    "rcnn3": MethodSettings(replace(_RECURRENT, layout="rcnn3", instances=3), RecurrentTraining()),
 }
 
 _RANGES = {
     "balance": (0, 1),
     "earlier_weight": (0, 1),
     "prior_shift": (0, 2),
+    "merge_chance": (0.01, 1),
     "dropout": (0, 0.9),
     "node_smoothing": (0, 0.9),
     "feature_area": (0, 1e6),

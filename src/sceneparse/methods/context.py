@@ -59,8 +59,8 @@ class Fitted:
 
 
 def pixel_optimizer(
-    settings: TrainingSettings, *, muon: float, adamw: float, sgd: float
+    settings: TrainingSettings, *, soap: float, muon: float, adamw: float, sgd: float
 ) -> OptimizerSettings:
     """The settings' optimiser, at their rate or else at the usual one for this kind of network."""
-    usual = {"muon": muon, "adamw": adamw, "sgd": sgd}[settings.optimizer]
+    usual = {"soap": soap, "muon": muon, "adamw": adamw, "sgd": sgd}[settings.optimizer]
     return OptimizerSettings(settings.optimizer, settings.learning_rate or usual)

@@ -15,7 +15,10 @@ from sceneparse.methods.settings import MethodSettings, ModelSettings
 # Larger images are scaled down to these areas: 512 × 384 for a backbone, and Daimler's frames otherwise.
 _MOST_BACKBONE_PIXELS, _MOST_PIXELS = 196_608, 450_560
 # What the inherited features depend on, whichever head goes on top.
-_FEATURE_SETTINGS = ("backbone", "global_context", "scales", "working_pixels", "tile", "white_level")
+_FEATURE_SETTINGS = (
+    *("backbone", "global_context", "scales", "first_width", "second_width", "padding"),
+    *("working_pixels", "tile", "white_level"),
+)
 # Validation and the clock chose these for the earlier run, and choose again.
 _CHOSEN_EACH_RUN = ("context", "refine", "feature_area")
 

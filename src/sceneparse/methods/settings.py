@@ -22,7 +22,7 @@ class TrainingSettings:
 
     # Classes are weighted by frequency^−balance: 0 favours pixel accuracy, 1 class accuracy.
     balance: float = 0.0
-    optimizer: Literal["muon", "adamw", "sgd"] = "muon"
+    optimizer: Literal["soap", "muon", "adamw", "sgd"] = "muon"
     # For the network that sees pixels. 0 takes the optimiser's usual rate.
     learning_rate: float = 0.0
 

@@ -4,6 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from sceneparse.nets.optimised.fourier import fourier_conv
+
 
 def centred(images: Tensor) -> Tensor:
     """N×H×W×3 uint8 → N×3×H×W in about ±0.5, channels last. Mid grey is 0, like the padding."""
@@ -29,5 +31,15 @@ def convolve(planes: Tensor, layer: nn.Conv2d, *, stride: int = 1, dilation: int
         return F.conv2d(planes, layer.weight, layer.bias, stride=stride, dilation=dilation)
     spare = layer.out_channels % 2
     weight = F.pad(layer.weight, (0, 0, 0, 0, 0, -missing, 0, spare))
+    bias = F.pad(layer.bias, (0, spare))
+    if stride == 1 and _transform_pays(planes, weight):
+        dtype = torch.get_autocast_dtype("cpu") if torch.is_autocast_enabled("cpu") else planes.dtype
+        return fourier_conv(planes.to(dtype), weight, bias, dilation)
     weight = weight.contiguous(memory_format=torch.channels_last)
-    return F.conv2d(planes, weight, F.pad(layer.bias, (0, spare)), stride=stride, dilation=dilation)
+    return F.conv2d(planes, weight, bias, stride=stride, dilation=dilation)
+
+
+def _transform_pays(planes: Tensor, weight: Tensor) -> bool:
+    """Its cost grows with the sum of the layer's widths, and its gain with their product."""
+    outputs, inputs, taps, _ = weight.shape
+    return planes.is_cpu and taps == 8 and outputs * inputs >= 2000 and planes[:, 0].numel() >= 5000

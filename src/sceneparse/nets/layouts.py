@@ -32,3 +32,6 @@ LAYOUTS = {
     "rcnn2": Layout(kernels=(8, 8, 1), pools=(2, 2, 1)),
     "rcnn3": Layout(kernels=(8, 8, 1), pools=(2, 1, 1)),
 }
+
+# What surrounds an image. A colour that no photo has tells the network how near the border is.
+PADDINGS = {"grey": (128, 128, 128), "magenta": (255, 0, 255)}

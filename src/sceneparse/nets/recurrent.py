@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from sceneparse.core.classes import Color
 from sceneparse.nets.layers import centred, convolve, even_planes
 from sceneparse.nets.layouts import Layout
 
@@ -15,6 +16,7 @@ Blank = tuple[tuple[int, int], tuple[int, int]]
 _NO_BLANK: Blank = ((0, 0), (0, 0))
 # These bring pixels and scores to about unit spread, where tanh learns fastest.
 _PIXEL_GAIN, _SCORE_GAIN = 4, 0.25
+_LEAST_SPACING = 4  # between the pixels that a loss is taken on, since closer ones say the same
 
 
 class RecurrentCNN(nn.Module):
@@ -30,9 +32,11 @@ class RecurrentCNN(nn.Module):
         self.convs = nn.ModuleList(
             nn.Conv2d(planes[i], planes[i + 1], kernel) for i, kernel in enumerate(layout.kernels)
         )
+        # Pooling keeps the largest response, which would saturate a tanh that started at its centre.
+        self.get_parameter("convs.0.bias").data -= 1
 
     def forward(self, padded: Tensor, instances: int, stride: int, blank: Blank = _NO_BLANK) -> list[Tensor]:
-        """N×H×W×3 uint8 → each instance's N×classes×h×w scores.
+        """N×H×W×3, from 0 to 255 → each instance's N×classes×h×w scores.
 
         Scores lie `stride` pixels apart, or closer where an instance's own stride is smaller; the first
         belongs to the pixel at half the instance's patch size. Pooling that would overshoot `stride`
@@ -99,9 +103,9 @@ class RecurrentCNN(nn.Module):
 
 
 def _max_pool(planes: Tensor, size: int, stride: int, dilation: int) -> Tensor:
-    if stride == size:
-        return F.max_pool2d(planes, size)
-    # Overlapping windows are several times faster as maxima of shifted views.
+    if stride == size or planes.requires_grad:
+        return F.max_pool2d(planes, size, stride, dilation=dilation)
+    # Without gradients, overlapping windows are several times faster as maxima of shifted views.
     span = (size - 1) * dilation
     starts = range(0, span + 1, dilation)
     planes = reduce(torch.maximum, (planes[:, :, at : (at - span) or None : stride] for at in starts))
@@ -111,10 +115,11 @@ def _max_pool(planes: Tensor, size: int, stride: int, dilation: int) -> Tensor:
 class SceneLabeller(nn.Module):
     """Pads an image so that the recurrent network's scores line up with its pixels."""
 
-    def __init__(self, cnn: RecurrentCNN, instances: int) -> None:
+    def __init__(self, cnn: RecurrentCNN, instances: int, padding: Color) -> None:
         super().__init__()
         self.cnn = cnn
         self.instances = instances
+        self.padding = padding
 
     def forward(
         self, images: Tensor, instances: int | None = None, stride: int = 1, blank: Blank | None = None
@@ -126,27 +131,28 @@ class SceneLabeller(nn.Module):
         """
         instances = instances or self.instances
         margin = self.cnn.layout.reach(instances)
-        padded = _padded(images, blank or ((margin, margin), (margin, margin)))
+        padded = self._padded(images, blank or ((margin, margin), (margin, margin)))
         scores = self.cnn(padded, instances, stride, blank or _NO_BLANK)[-1]
         step = max(1, stride // self.cnn.layout.stride**instances)
         return scores[:, :, ::step, ::step].permute(0, 2, 3, 1)
 
     def training_scores(self, images: Tensor, instances: int) -> list[tuple[Tensor, slice]]:
-        """Each instance's N×classes×h×w scores at its own stride, and the rows and columns they label."""
-        margin = self.cnn.layout.reach(instances)
+        """Each instance's N×classes×h×w scores on a sparse grid, and the rows and columns they label."""
+        layout = self.cnn.layout
+        margin = layout.reach(instances)
         blank = ((margin, margin), (margin, margin))
+        # Letting the last pooling overlap gives four times the labels for little more work.
+        stride = layout.stride**instances // 2
         labelled = []
-        for instance, scores in enumerate(
-            self.cnn(_padded(images, blank), instances, self.cnn.layout.stride**instances, blank), 1
-        ):
-            spacing = self.cnn.layout.stride**instance
-            overhang = margin - self.cnn.layout.reach(instance)
+        for instance, scores in enumerate(self.cnn(self._padded(images, blank), instances, stride, blank), 1):
+            spacing = min(stride, layout.stride**instance)
+            overhang, every = margin - layout.reach(instance), max(1, _LEAST_SPACING // spacing)
             first, skipped = -overhang % spacing, -(-overhang // spacing)
             rows, columns = (len(range(first, length, spacing)) for length in images.shape[1:3])
-            inside = scores[:, :, skipped : skipped + rows, skipped : skipped + columns]
-            labelled.append((inside, slice(first, None, spacing)))
+            inside = scores[:, :, skipped : skipped + rows : every, skipped : skipped + columns : every]
+            labelled.append((inside, slice(first, None, spacing * every)))
         return labelled
 
-
-def _padded(images: Tensor, blank: Blank) -> Tensor:
-    return F.pad(images, (0, 0, *blank[1], *blank[0]), value=128)
+    def _padded(self, images: Tensor, blank: Blank) -> Tensor:
+        color = torch.tensor(self.padding, dtype=torch.float32, device=images.device)
+        return F.pad(images - color, (0, 0, *blank[1], *blank[0])) + color

@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image, ImageEnhance
 
-from sceneparse.core.classes import UNLABELLED
+from sceneparse.core.classes import UNLABELLED, Color
 from sceneparse.core.scaling import Size, resize_image, resize_nearest, working_size
 from sceneparse.data import Dataset
 from sceneparse.training.losses import frequency_weights
@@ -11,7 +11,7 @@ from sceneparse.training.losses import frequency_weights
 Example = tuple[np.ndarray, np.ndarray]  # H×W×3 uint8 image, H×W uint8 class indices
 
 _MEMORY_BYTES = 800 * 2**20
-_PADDING_GREY = 128
+_GREY = (128, 128, 128)
 _MOST_ODDS = 15
 _ZOOM = (0.72, 1.38)
 
@@ -64,9 +64,13 @@ class Examples:
         size: Size,
         margin: int = 0,
         odds: np.ndarray | None = None,
+        padding: Color = _GREY,
     ) -> Example:
         """A batch of augmented windows. The images have `margin` more pixels than the labels on each side."""
-        drawn = [_window(self[int(i)], random, size, margin) for i in random.choice(len(self), count, p=odds)]
+        drawn = [
+            _window(self[int(i)], random, size, margin, padding=padding)
+            for i in random.choice(len(self), count, p=odds)
+        ]
         return np.stack([image for image, _ in drawn]), np.stack([labels for _, labels in drawn])
 
     def view(self, index: int, variant: int) -> Example:
@@ -82,9 +86,14 @@ class Examples:
 
 
 def _window(
-    example: Example, random: np.random.Generator, size: Size, margin: int, zoom: float | None = None
+    example: Example,
+    random: np.random.Generator,
+    size: Size,
+    margin: int,
+    zoom: float | None = None,
+    padding: Color = _GREY,
 ) -> Example:
-    """A zoomed, recoloured and perhaps mirrored part of an example, grey and unlabelled outside it."""
+    """A zoomed, recoloured and perhaps mirrored part of an example, padded and unlabelled outside it."""
     image, labels = example
     zoom = zoom or float(np.exp(random.uniform(*np.log(_ZOOM))))
     top, bottom, rows = _place(labels.shape[0], zoom, size[0], margin, random)
@@ -92,14 +101,16 @@ def _window(
     shape, box = (columns.stop - columns.start, rows.stop - rows.start), (left, top, right, bottom)
 
     canvas = (size[0] + 2 * margin, size[1] + 2 * margin)
-    window = np.full((*canvas, 3), _PADDING_GREY, np.uint8)
+    window = Image.new("RGB", canvas[::-1], padding)
     part = Image.fromarray(image).resize(shape, Image.Resampling.BICUBIC, box)
-    window[rows, columns] = np.asarray(_recoloured(part, random))
+    window.paste(_recoloured(part, random), (columns.start, rows.start))
     truth = np.full(canvas, UNLABELLED, np.uint8)
     truth[rows, columns] = np.asarray(Image.fromarray(labels).resize(shape, Image.Resampling.NEAREST, box))
     truth = truth[margin : margin + size[0], margin : margin + size[1]]
     direction = random.choice((1, -1))
-    return np.ascontiguousarray(window[:, ::direction]), np.ascontiguousarray(truth[:, ::direction])
+    return np.array(
+        window.transpose(Image.Transpose.FLIP_LEFT_RIGHT) if direction < 0 else window
+    ), np.ascontiguousarray(truth[:, ::direction])
 
 
 def _place(

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from sceneparse.runtime.device import fast_dtype
+from sceneparse.training.soap import Soap
 
 _WARM_UP = 0.03
 _PRETRAINED_PACE = 0.1
@@ -20,7 +21,7 @@ _QUINTIC, _ROUNDS = (3.4445, -4.7750, 2.0315), 5
 class OptimizerSettings:
     """How a stage descends. Plain "sgd" keeps its rate fixed, as the recurrent CNN's authors did."""
 
-    optimizer: Literal["muon", "adamw", "sgd"]
+    optimizer: Literal["soap", "muon", "adamw", "sgd"]
     rate: float
     decay: float = 0.1
     # A part that moves more slowly than the rest, so that it keeps what it knows.
@@ -50,6 +51,8 @@ class OptimizerSettings:
     def _optimizer(self, group: list[dict[str, Any]], is_matrix: bool) -> torch.optim.Optimizer:
         if self.optimizer == "sgd":
             return torch.optim.SGD(group, self.rate)
+        if self.optimizer == "soap" and is_matrix:
+            return Soap(group, self.rate, self.decay)
         if self.optimizer == "muon" and is_matrix:
             # Exact updates are too slow on a GPU, and for a backbone's dozens of matrices.
             exact = self.pretrained is None and not group[0]["params"][0].is_cuda

@@ -32,12 +32,13 @@ def fit_features(
         multiple = math.lcm(features.stride, _CELL)
         count, size = 8, context.examples.typical_size(fraction=0.8, multiple=multiple, most=320)
         optimizer_settings = replace(
-            pixel_optimizer(training, muon=0.002, adamw=0.002, sgd=0.02), pretrained=features.trunk
+            pixel_optimizer(training, soap=0.002, muon=0.002, adamw=0.002, sgd=0.02),
+            pretrained=features.trunk,
         )
         budget = context.budget(share, per_image=2, fewest=300, most=20_000, patience=20)
     else:
         count, size = 12, context.examples.typical_size(fraction=1, multiple=16, most=96)
-        optimizer_settings = pixel_optimizer(training, muon=0.0025, adamw=0.001, sgd=0.02)
+        optimizer_settings = pixel_optimizer(training, soap=0.002, muon=0.0025, adamw=0.001, sgd=0.02)
         budget = context.budget(share, per_image=10, fewest=600, most=30_000, patience=50)
     count = max(2, context.trainer.group.portion(count))  # batch norm needs more than one image
     odds = context.examples.odds_for_rare_classes() if settings.backbone else None

@@ -39,7 +39,9 @@ def fit_recurrent(
     class_weights = context.examples.class_weights(training.balance)
 
     def draw(random: np.random.Generator) -> tuple[np.ndarray, np.ndarray, int]:
-        images, labels = context.examples.windows(random, context.trainer.group.portion(count), size)
+        images, labels = context.examples.windows(
+            random, context.trainer.group.portion(count), size, padding=labeller.padding
+        )
         instances = int(random.integers(settings.instances)) + 1 if training.alternate else settings.instances
         return images, labels, instances
 
@@ -54,7 +56,7 @@ def fit_recurrent(
         ).sum()
 
     budget = context.budget(context.last_share(0.9), per_image=8, fewest=600, most=20_000, patience=100)
-    optimizer_settings = pixel_optimizer(training, muon=0.002, adamw=0.001, sgd=0.02)
+    optimizer_settings = pixel_optimizer(training, soap=0.003, muon=0.002, adamw=0.001, sgd=0.02)
     context.trainer.optimise("Training the network", budget, network, draw, loss_of, optimizer_settings)
 
     if context.validation is None:

@@ -3,7 +3,7 @@
 from torch import nn
 
 from sceneparse.methods.recurrent.settings import RecurrentSettings
-from sceneparse.nets.layouts import LAYOUTS
+from sceneparse.nets.layouts import LAYOUTS, PADDINGS
 from sceneparse.nets.recurrent import RecurrentCNN, SceneLabeller
 
 
@@ -12,4 +12,4 @@ def recurrent_network(settings: RecurrentSettings, classes: int) -> nn.ModuleDic
     widths = (settings.first_width, settings.second_width)
     feedback = settings.feedback if settings.instances > 1 else None
     cnn = RecurrentCNN(LAYOUTS[settings.layout], widths, classes, feedback=feedback)
-    return nn.ModuleDict({"labeller": SceneLabeller(cnn, settings.instances)})
+    return nn.ModuleDict({"labeller": SceneLabeller(cnn, settings.instances, PADDINGS[settings.padding])})
