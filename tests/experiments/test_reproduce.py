@@ -51,7 +51,7 @@ def check_page(page, experiment):
     for row in ROWS[experiment]:
         assert re.search(rf"^\| {row} +\| \d+\.\d", text, re.MULTILINE), row
     figures = re.findall(r"\]\((.*\.png)\)", text)
-    assert len(figures) == 1 + (experiment == "bypass")
+    assert len(figures) == (4 if experiment == "bypass" else 1)
     assert all(np.asarray(Image.open(page.parent / name)).std() > 10 for name in figures)
     assert ("moving IoU" in text) == (experiment in ("camvid", "daimler"))
     return text
@@ -66,6 +66,16 @@ def test_each_experiment_runs_on_made_up_data(made_up, experiment):
 @pytest.mark.parametrize("experiment", [name for name in EXPERIMENTS if name != "daimler"])
 def test_each_experiment_runs_on_the_real_data(benchmark_data, made_up, experiment):
     check_page(reproduce(experiment, benchmark_data, made_up / "real", quick=True, folds=1), experiment)
+
+
+def test_one_method_can_run_alone_and_shows_its_parameters(made_up, tmp_path):
+    page = reproduce("rcnn-siftflow", made_up, tmp_path, quick=True, only=["rcnn2"]).read_text("utf-8")
+    assert set(re.findall(r"^\| (r?CNN[^|]*?) +\|", page, re.MULTILINE)) == {"rCNN2, instance 1", "rCNN2"}
+    (model,) = map(sceneparse.load, tmp_path.rglob("*.safetensors"))
+    first, second = model.settings.first_width, model.settings.second_width
+    assert f"| {(6 * 64 + 1) * first + (64 * first + 1) * second + (second + 1) * 3:,} " in page
+    with pytest.raises(sceneparse.SceneParseError, match="no method 'cnn9'; it has CNN1, rCNN2, rCNN3"):
+        reproduce("rcnn-siftflow", made_up, tmp_path, quick=True, only=["CNN9"])
 
 
 def test_heads_share_one_cnn_and_a_second_run_trains_only_what_is_missing(made_up, tmp_path):
@@ -101,8 +111,8 @@ def test_data_without_a_test_part_is_refused(tmp_path):
     ("arguments", "message"),
     [
         (("table9", "."), "choose one of"),
-        (("bypass", None), "SCENEPARSE_DATA"),
-        (("camvid", "."), "no such folder"),
+        (("bypass", None), "SCENEPARSE_DATA.*SiftFlowDataset.zip"),
+        (("camvid", "."), "no such folder.*SegNet-Tutorial"),
     ],
 )
 def test_a_mistake_is_named(arguments, message, tmp_path):

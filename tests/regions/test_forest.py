@@ -6,10 +6,12 @@ from random_regions import leaves_under, random_regions
 from sceneparse.regions.forest import NOT_PURE, grow_forest
 
 
-@given(st.integers(0, 999), st.integers(1, 25), st.integers(1, 3), st.booleans())
-def test_each_tree_merges_adjacent_regions_until_one_is_left(seed, count, trees, similar_first):
+@given(st.integers(0, 999), st.integers(1, 25), st.integers(1, 3), st.booleans(), st.sampled_from([1, 0.1]))
+def test_each_tree_merges_adjacent_regions_until_one_is_left(seed, count, trees, similar_first, chance):
     graphs = [random_regions(seed, count)[2], random_regions(seed + 1, 6)[2]]
-    forest = grow_forest(graphs, trees, np.random.default_rng(seed), similar_first=similar_first)
+    forest = grow_forest(
+        graphs, trees, np.random.default_rng(seed), similar_first=similar_first, merge_chance=chance
+    )
     first = len(graphs[0])
     touching = {frozenset(edge) for edge in [*graphs[0].edges, *(graphs[1].edges + first)]}
     areas = np.concatenate([graph.areas for graph in graphs])

@@ -9,6 +9,7 @@ from sceneparse.cli.evaluate import evaluate
 from sceneparse.cli.export import export
 from sceneparse.cli.models import models
 from sceneparse.cli.predict import predict
+from sceneparse.cli.reproduce import HELP as REPRODUCE_HELP
 from sceneparse.cli.reproduce import reproduce
 from sceneparse.cli.train import train
 
@@ -39,5 +40,6 @@ def _options(
     pass
 
 
-for command in (predict, train, evaluate, check, models, export, reproduce):
+for command in (predict, train, evaluate, check, models, export):
     app.command()(command)
+app.command(help=REPRODUCE_HELP)(reproduce)

@@ -6,6 +6,7 @@ from typing import Any
 
 from sceneparse import SceneParseError
 from sceneparse.data import Dataset, open_dataset
+from sceneparse.experiments.catalogue import PUBLISHED_AT
 
 # Our five Stanford folds and SIFT Flow's standard test list. Lists in the data's own splits/ come first.
 _OUR_LISTS = Path(__file__).with_name("splits")
@@ -41,7 +42,7 @@ class BenchmarkSets:
         """Only Stanford has further folds."""
         if not self.has(name):
             raise SceneParseError(
-                f"{self.root / name}: no such folder; put that data set there, as published"
+                f"{self.root / name}: no such folder; put that data set there, from {PUBLISHED_AT[name]}"
             )
         train, test = self._by_folder(name) if name in _SPLIT_BY_FOLDER else self._by_list(name, fold)
         if shared := sorted(set(train.names) & set(test.names)):

@@ -1,20 +1,31 @@
 """The bypass error (Sharma, Tuzel and Jacobs, section 4.1.1 and Fig. 3): whether each claim holds here."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 import sceneparse
-from sceneparse.experiments.benchmark_sets import spread
+from sceneparse.experiments.benchmark_sets import Split, spread
 from sceneparse.experiments.figures import gradient_plot, label_panel
 from sceneparse.experiments.hierarchical import PROTOCOLS, SEEDS
 from sceneparse.experiments.runner import ExperimentRecipe, ExperimentRunner, Result, Row
 from sceneparse.experiments.tables import HEADLINE, markdown, score_table, time_table
+from sceneparse.model.trees import Node
 from sceneparse.training.scores import count_pairs
 
 Strengths = Mapping[str, np.ndarray]  # by module, at equal steps through training
 Claim = tuple[str, str, bool]  # the paper's, what was measured, and whether it holds
 
+# Muon gives every layer the same step and our start passes the signal on, so either could hide the error.
+_TRAININGS: Mapping[str, Mapping[str, Any]] = {
+    "plain gradient descent, random starting weights and deep trees": {
+        "head_optimizer": "sgd",
+        "random_start": True,
+        "merge_chance": 0.11,
+    },
+    "our usual training": {},
+}
 _MODULES = ("categorizer", "decombiner", "combiner", "mapper")
 _PHASE = 0.1  # of training, which counts as early or as late
 _COMPARABLE = 2.0  # a factor between two gradients
@@ -23,31 +34,56 @@ _PURITY_IMAGES = 40
 
 
 def run(runner: ExperimentRunner, name: str) -> None:
-    protocol, split = PROTOCOLS[name], runner.sets.split(name)
-    rows = [
-        Row("RCPN", protocol.head("rcpn"), protocol.published["RCPN"], SEEDS),
-        Row("PN-RCPN, equal labels", protocol.head("pn-rcpn", equal_labels=True), "80.5 / 35.3", SEEDS),
-        Row("PN-RCPN", protocol.head("pn-rcpn"), protocol.published["PN-RCPN"], SEEDS),
+    split, sections = runner.sets.split(name), ["# The bypass error, on SIFT Flow"]
+    for title, changes in _TRAININGS.items():
+        sections += [f"## With {title}", *_compare(runner, split, title.split()[0], changes)]
+    purity = [
+        _purity_claim(runner, each) for each in PROTOCOLS if each != "daimler" and runner.sets.has(each)
     ]
-    results = plain, equal, pure = [runner.run(split, row) for row in rows]
-    strengths = {result.row.name: _strengths(result) for result in (plain, pure)}
-    claims = [
-        *gradient_claims(*strengths.values()),
-        _gain_claim("With equal numbers of labels, PN-RCPN still beats RCPN", equal, plain),
-        *(_purity_claim(runner, each) for each in PROTOCOLS if each != "daimler" and runner.sets.has(each)),
-    ]
-    verdicts = [(claim, measured, "yes" if holds else "no") for claim, measured, holds in claims]
     runner.write(
-        "# The bypass error, on SIFT Flow",
-        markdown(["claim", "measured", "holds"], verdicts),
+        *sections,
+        "## Pure nodes",
+        _claim_table(purity),
         f"Early and late are the first and last {_PHASE:.0%} of training. Comparable is within a factor of "
         f"{_COMPARABLE:.0f}, and roughly within {100 * _ROUGHLY:.0f} points. "
         "A gain must exceed two standard errors.",
-        gradient_plot(runner.figure("gradients"), strengths),
+    )
+
+
+def _compare(runner: ExperimentRunner, split: Split, tag: str, changes: Mapping[str, Any]) -> list[str]:
+    """RCPN against PN-RCPN, both trained with these `changes`."""
+    protocol = PROTOCOLS["siftflow"]
+    rows = [
+        Row("RCPN", protocol.head("rcpn", **changes), protocol.published["RCPN"], SEEDS),
+        Row(
+            "PN-RCPN, equal labels",
+            protocol.head("pn-rcpn", equal_labels=True, **changes),
+            "80.5 / 35.3",
+            SEEDS,
+        ),
+        Row("PN-RCPN", protocol.head("pn-rcpn", **changes), protocol.published["PN-RCPN"], SEEDS),
+    ]
+    results = plain, equal, pure = [runner.run(split, row) for row in rows]
+    strengths = {result.row.name: _strengths(result) for result in (plain, pure)}
+    gain = _gain_claim("With equal numbers of labels, PN-RCPN still beats RCPN", equal, plain)
+    trees = plain.parsers[0].predict(split.train.image(0)).trees
+    return [
+        f"The first training image's trees are {np.mean([_depth(tree.root) for tree in trees]):.0f} deep.",
+        _claim_table([*gradient_claims(*strengths.values()), gain]),
+        gradient_plot(runner.figure(f"gradients-{tag}"), strengths),
         score_table(split, results),
         time_table(runner, split, results, protocol.published_times),
-        label_panel(runner.figure("labels"), split, results),
-    )
+        label_panel(runner.figure(f"labels-{tag}"), split, results),
+    ]
+
+
+def _claim_table(claims: Sequence[Claim]) -> str:
+    verdicts = [(claim, measured, "yes" if holds else "no") for claim, measured, holds in claims]
+    return markdown(["claim", "measured", "holds"], verdicts)
+
+
+def _depth(node: Node) -> int:
+    return 1 + max(map(_depth, node.children)) if node.children else 0
 
 
 def gradient_claims(plain: Strengths, pure: Strengths) -> list[Claim]:

@@ -95,7 +95,9 @@ PROTOCOLS = {
 def run(runner: ExperimentRunner, name: str) -> None:
     protocol, split = PROTOCOLS[name], runner.sets.split(name)
     moving = _moving_column(split) if name in ("camvid", "daimler") else {}
-    results = [runner.run(split, row) for row in [*rows(protocol), *pretrained_rows(runner, name)]]
+    results = [
+        runner.run(split, row) for row in runner.chosen([*rows(protocol), *pretrained_rows(runner, name)])
+    ]
     runner.write(
         f"# {protocol.title}",
         score_table(split, results, moving),

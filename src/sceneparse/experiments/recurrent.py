@@ -12,14 +12,12 @@ from sceneparse.methods.catalogue import settings_for
 _LATE = {"earlier_weight": 0.3}
 RECIPES: Mapping[str, Mapping[str, ExperimentRecipe]] = {
     "stanford": {
-        "CNN1": ExperimentRecipe("cnn1", 8000),
-        "rCNN2": ExperimentRecipe("rcnn2", 5000, _LATE),
-        "rCNN3": ExperimentRecipe(
-            "rcnn3", 6500, {"learning_rate": 0.001}, ExperimentRecipe("rcnn3", 9000, _LATE), seed=1
-        ),
+        "CNN1": ExperimentRecipe("cnn1", 4000, {"balance": 0.25}),
+        "rCNN2": ExperimentRecipe("rcnn2", 5000, {"balance": 0.2, **_LATE}),
+        "rCNN3": ExperimentRecipe("rcnn3", 4500, {"balance": 0.2, **_LATE}),
     },
     "siftflow": {
-        "CNN1": ExperimentRecipe("cnn1", 7000, {"balance": 0.25, "first_width": 50}),
+        "CNN1": ExperimentRecipe("cnn1", 12_000, {"first_width": 64, "second_width": 192}),
         "rCNN2": ExperimentRecipe("rcnn2", 3000, {"balance": 0.25, **_LATE}),
         "rCNN3": ExperimentRecipe("rcnn3", 6000, {"balance": 0.25, **_LATE}, validation=0.1),
     },
@@ -49,10 +47,10 @@ _TITLES = {"stanford": "Stanford Background, on our own first fold", "siftflow":
 
 def run(runner: ExperimentRunner, name: str) -> None:
     split = runner.sets.split(name)
-    results = [runner.run(split, row) for row in [*rows(name), *pretrained_rows(runner, name)]]
+    results = [runner.run(split, row) for row in runner.chosen([*rows(name), *pretrained_rows(runner, name)])]
     sections = [
         f"# The recurrent CNN on {_TITLES[name]}",
-        score_table(split, results),
+        score_table(split, results, parameters=True),
         time_table(runner, split, results, "Labels are at full resolution unless the row says otherwise."),
         label_panel(runner.figure("labels"), split, results),
     ]

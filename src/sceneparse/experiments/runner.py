@@ -58,15 +58,27 @@ class Result:
 
 
 class ExperimentRunner:
-    def __init__(self, experiment: str, sets: BenchmarkSets, out: Path, *, folds: int, quiet: bool) -> None:
+    def __init__(
+        self, experiment: str, sets: BenchmarkSets, out: Path, *, folds: int, only: Sequence[str], quiet: bool
+    ) -> None:
         self.sets = sets
         self.folds = folds
         self.page = out / f"{experiment}.md"
         self._out = out
+        self._only = only
         self._quiet = quiet
 
     def figure(self, name: str) -> Path:
         return self.page.with_name(f"{self.page.stem}-{name}.png")
+
+    def chosen(self, rows: Sequence[Row]) -> list[Row]:
+        """Those of the methods that were asked for."""
+        methods = [row.name.partition(",")[0] for row in rows]
+        wanted = {name.casefold() for name in self._only or methods}
+        for name in wanted - set(map(str.casefold, methods)):
+            known = ", ".join(dict.fromkeys(methods))
+            raise sceneparse.SceneParseError(f"this experiment has no method '{name}'; it has {known}")
+        return [row for row, method in zip(rows, methods, strict=True) if method.casefold() in wanted]
 
     def run(self, split: Split, row: Row) -> Result:
         seeds = range(min(row.seeds, 2) if self.sets.quick else row.seeds)

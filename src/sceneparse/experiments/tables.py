@@ -32,7 +32,9 @@ def mean_and_spread(fractions: Sequence[float]) -> str:
     return f"{100 * np.mean(fractions):.1f}{spread}"
 
 
-def score_table(split: Split, results: Sequence[Result], further: Columns | None = None) -> str:
+def score_table(
+    split: Split, results: Sequence[Result], further: Columns | None = None, *, parameters: bool = False
+) -> str:
     columns = {**HEADLINE, **(further or {})}
     listed, occurring = len(split.train.classes), np.count_nonzero(results[0].scores[0].pixels)
     note = f"Means are over the {occurring} classes that occur."
@@ -49,11 +51,12 @@ def score_table(split: Split, results: Sequence[Result], further: Columns | None
             result.row.name,
             *(mean_and_spread([score(each) for each in result.scores]) for score in columns.values()),
             result.row.published,
+            *[f"{sum(each.size for each in result.parsers[0].model.weights.values()):,}"] * parameters,
         ]
         for result in results
     ]
     heading = f"{len(split.train):,} training and {len(split.test):,} test images. {note}"
-    return f"{heading}\n\n{markdown(['method', *columns, 'published'], rows)}"
+    return f"{heading}\n\n{markdown(['method', *columns, 'published', *['parameters'] * parameters], rows)}"
 
 
 def time_table(runner: ExperimentRunner, split: Split, results: Sequence[Result], published: str) -> str:

@@ -48,11 +48,17 @@ class ParseForest:
 
 
 def grow_forest(
-    graphs: Sequence[RegionGraph], trees: int, random: np.random.Generator, *, similar_first: bool = False
+    graphs: Sequence[RegionGraph],
+    trees: int,
+    random: np.random.Generator,
+    *,
+    similar_first: bool = False,
+    merge_chance: float = 1.0,
 ) -> ParseForest:
     """`trees` trees for each image, by rounds of random matching, which keeps them roughly balanced.
 
-    With `similar_first`, neighbours of like colour tend to be matched before others.
+    With `similar_first`, neighbours of like colour tend to be matched before others. Each edge takes
+    part in a round with `merge_chance`, and a lower one gives deeper trees.
     """
     edges, leaf_regions = [], []
     regions = leaves = 0
@@ -73,7 +79,10 @@ def grow_forest(
     children = np.empty((leaves - trees * len(graphs), 2), np.int64)
     rounds, parents, merges = [], 0, leaves
     while len(remaining):
-        order, merges = _match(remaining, heights, merges)
+        offered = remaining[random.random(len(remaining)) < merge_chance] if merge_chance < 1 else remaining
+        if not len(offered):
+            continue
+        order, merges = _match(offered, heights, merges)
         remaining, nodes, areas, heights, shares = _merge(
             order, remaining, nodes, areas, heights, children[parents : parents + merges], leaves + parents
         )

@@ -40,6 +40,10 @@ def fit_head(
     if fresh:
         sample = [views[view].visual for view in range(0, len(views), -(-len(views) // _STANDARDISING_VIEWS))]
         mapper.standardise_for(torch.from_numpy(np.concatenate(sample)).float())
+        for module in head.values() if training.random_start else ():
+            nn.init.kaiming_normal_(module.get_parameter("layer.weight"))
+    rate = 0.1 if training.head_optimizer == "sgd" else 0.003
+    optimizer = OptimizerSettings(training.head_optimizer, rate, training.decay)
     class_weights = context.examples.class_weights(training.balance)
     count = context.trainer.group.portion(views_per_batch(settings))
 
@@ -55,9 +59,7 @@ def fit_head(
         with torch.autocast(semantic.device.type, enabled=False):
             return head_loss(head, settings, training, semantic, batch, class_weights, random)
 
-    context.trainer.optimise(
-        "Training the head", budget, head, draw, loss_of, OptimizerSettings("muon", 0.003, training.decay)
-    )
+    context.trainer.optimise("Training the head", budget, head, draw, loss_of, optimizer)
     # A new tensor, so that the checkpoint keeps the bias as it was trained.
     bias = head.get_parameter(SHIFTED_BIAS)
     bias.data = bias.data + context.tensor(np.log(context.examples.class_weights(training.prior_shift)))
@@ -82,7 +84,13 @@ def head_loss(
         return soft_loss(head["categorizer"](semantic), targets)
 
     graphs = [view.graph for view in batch]
-    forest = grow_forest(graphs, training.train_trees, random, similar_first=settings.similar_first)
+    forest = grow_forest(
+        graphs,
+        training.train_trees,
+        random,
+        similar_first=settings.similar_first,
+        merge_chance=settings.merge_chance,
+    )
     scores = head["categorizer"](enhance(head, semantic, forest))
     leaves, parents = scores.split([forest.leaves, len(forest.children)])
     leaf_targets, pure = targets[forest.leaf_regions], forest.pure_nodes(labels)[forest.leaves :]

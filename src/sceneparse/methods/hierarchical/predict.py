@@ -126,7 +126,13 @@ class HierarchicalPredictor:
     def _parse(self, semantic: np.ndarray, graph: RegionGraph) -> ForestScores:
         settings, run = self._settings, self._runtime.run
         random = np.random.default_rng(_TREE_SEED)
-        forest = grow_forest([graph], settings.test_trees, random, similar_first=settings.similar_first)
+        forest = grow_forest(
+            [graph],
+            settings.test_trees,
+            random,
+            similar_first=settings.similar_first,
+            merge_chance=settings.merge_chance,
+        )
         enhanced = propagate(
             semantic,
             forest,

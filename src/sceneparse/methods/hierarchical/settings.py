@@ -30,6 +30,8 @@ class HierarchicalSettings(ModelSettings):
     width: int = 60
     residual: bool = False
     similar_first: bool = False
+    # Of each pair of neighbours, in each round of growing a tree. A lower one gives deeper trees.
+    merge_chance: float = 1.0
     test_trees: int = 40
     # A residual head also works without its trees. Training turns this off where they do not help.
     context: bool = True
@@ -41,6 +43,9 @@ class HierarchicalSettings(ModelSettings):
 
 @dataclass(frozen=True)
 class HierarchicalTraining(TrainingSettings):
+    head_optimizer: Literal["soap", "muon", "adamw", "sgd"] = "muon"
+    # Whether all four modules start random. Otherwise the two in the tree start as the mean of their inputs.
+    random_start: bool = False
     dropout: float = 0.2
     # The head's weight decay.
     decay: float = 0.1
