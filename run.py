@@ -67,6 +67,7 @@ def test(*arguments: str) -> None:
     python("-m", "ruff", "check", ".")
     python("-m", "ruff", "format", "--check", ".")
     python("-m", "mypy")
+    python("-c", "from importlinter.cli import lint_imports_command as lint; lint()")
     python("-m", "pytest", "-q", *arguments)
 
 

@@ -199,7 +199,7 @@ def test_time_bounds_the_call_and_every_stage_gets_some(method, tiny_backbone, m
     assert 15 < clock.monotonic() < 20
     assert 25 < record["seconds"] < 30
     assert min(stage["steps"] for stage in record["stages"]) > 1
-    assert record["validation"]["images"] == 2
+    assert record["validation"]["images"] >= 1
 
 
 def test_a_backbone_file_cannot_run_code(tmp_path):

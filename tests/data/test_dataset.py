@@ -98,3 +98,12 @@ def test_colours_are_natural_or_else_distinct():
     colors = fill_colors(names, [None] * 254 + [RED])
     assert len(set(colors)) == 255 and colors[-1] == RED
     assert all(blue > max(red, green) for red, green, blue in colors[:2])
+
+
+@pytest.mark.parametrize("classes", [{7: "road", 1: "sky"}, {"road": 7, "sky": 1}])
+def test_classes_can_be_a_mapping_either_way(classes):
+    data = open_dataset([(np.zeros((1, 2, 3), np.uint8), np.array([[1, 7]]))], classes=classes)
+    assert [(data.classes[index].id, data.classes[index].name) for index in data.labels(0)[0]] == [
+        (1, "sky"),
+        (7, "road"),
+    ]

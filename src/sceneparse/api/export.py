@@ -1,6 +1,7 @@
 """`export`: a model as ONNX graphs, checked against the model itself."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from sceneparse.core.errors import SceneParseError
+from sceneparse.core.files import clear_unfinished, replacing
 from sceneparse.core.scaling import resize_image, size_with_area
 from sceneparse.data import read_image
 from sceneparse.methods.estimate import softmax
@@ -33,6 +35,7 @@ def export(
     The check runs on made-up pictures of two shapes, and on any `images`. Nothing is written if it fails.
     """
     parser, folder = as_parser(model), Path(folder)
+    clear_unfinished(folder)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise SceneParseError(f"{folder}: already exists and is not an empty folder; choose another")
     settings = parser.settings
@@ -46,12 +49,12 @@ def export(
         parser, network, OnnxRuntime(graphs), samples + _made_up_pictures(settings.working_pixels)
     )
 
-    folder.mkdir(parents=True, exist_ok=True)
-    for part, graph in graphs.items():
-        (folder / f"{part}.onnx").write_bytes(graph)
-    write_classes(folder / "classes.json", parser.classes)
     page = render("export.md", method=parser.method, settings=settings, parts=list(graphs))
-    (folder / "README.md").write_text(page, "utf-8")
+    contents = {f"{part}.onnx": graph for part, graph in graphs.items()} | {"README.md": page.encode()}
+    with ExitStack() as files:  # none gets its name until all are written
+        write_classes(files.enter_context(replacing(folder / "classes.json")), parser.classes)
+        for name, content in contents.items():
+            files.enter_context(replacing(folder / name)).write_bytes(content)
     return agreement
 
 

@@ -52,7 +52,8 @@ class _Resizing(nn.Module):
         wanted: Any = (cells.round().long().clamp(min=2) * multiple).unbind()
         planes = images.permute(0, 3, 1, 2).float()
         # As Pillow does it: across and then down, rounding after each. A backbone may feel one grey level.
-        for shape in ((size[0].long(), wanted[1]), wanted):
+        across: Any = (size[0].long(), wanted[1])
+        for shape in (across, wanted):
             planes = (F.interpolate(planes, shape, mode="bilinear", antialias=True) + _HALF).floor()
         return self.features(planes.permute(0, 2, 3, 1))
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -64,10 +64,12 @@ def find_class_file(tree: Tree, source: Source) -> str | None:
 
 
 def read_class_rows(classes: Lines) -> list[ClassRow]:
-    """From a class file, or from its lines."""
+    """From a class file, its lines, or a mapping between names and ids or colours."""
     origin = os.fspath(classes) if isinstance(classes, str | os.PathLike) else "classes"
     try:
-        if not isinstance(classes, str | os.PathLike):
+        if isinstance(classes, Mapping):
+            rows = _from_json({str(key): value for key, value in classes.items()})
+        elif not isinstance(classes, str | os.PathLike):
             rows = _from_lines([str(line) for line in classes])
         elif origin.lower().endswith(".json"):
             rows = _from_json(read_json(origin))

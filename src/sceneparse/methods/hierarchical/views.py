@@ -56,7 +56,9 @@ class Views:
                 name, StageBudget(budget.share, steps, most), lambda *_: next(extracted, None)
             )
         if (total := self._count * trainer.group.size) < len(self._order):
-            limit = "cache (SCENEPARSE_CACHE_GB)" if self._count == room else "time or steps"
+            limit = (
+                "cache (SCENEPARSE_CACHE_GB, or free disk space)" if self._count == room else "time or steps"
+            )
             trainer.progress.say(f"The {limit} sufficed for {total} of {len(self._order)} images.")
 
     def __len__(self) -> int:
