@@ -6,7 +6,7 @@ from typing import NamedTuple
 class Experiment(NamedTuple):
     module: str
     dataset: str
-    hours: float | None  # about, on one core of the machine in docs/performance.md
+    hours: float | None  # estimated from its steps, for one core of the machine in docs/performance.md
 
 
 EXPERIMENTS = {
@@ -16,7 +16,7 @@ EXPERIMENTS = {
     "daimler": Experiment("hierarchical", "daimler", None),
     "bypass": Experiment("bypass", "siftflow", 1),
     "rcnn-stanford": Experiment("recurrent", "stanford", 2.5),
-    "rcnn-siftflow": Experiment("recurrent", "siftflow", 3),
+    "rcnn-siftflow": Experiment("recurrent", "siftflow", 4.5),
 }
 
 PUBLISHED_AT = {

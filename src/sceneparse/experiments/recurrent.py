@@ -18,8 +18,8 @@ RECIPES: Mapping[str, Mapping[str, ExperimentRecipe]] = {
     },
     "siftflow": {
         "CNN1": ExperimentRecipe("cnn1", 12_000, {"first_width": 64, "second_width": 192}),
-        "rCNN2": ExperimentRecipe("rcnn2", 3000, {"balance": 0.25, **_LATE}),
-        "rCNN3": ExperimentRecipe("rcnn3", 6000, {"balance": 0.25, **_LATE}, validation=0.1),
+        "rCNN2": ExperimentRecipe("rcnn2", 20_000, {"first_width": 64, "second_width": 128, **_LATE}),
+        "rCNN3": ExperimentRecipe("rcnn3", 20_000, {"first_width": 48, "second_width": 96, **_LATE}),
     },
 }
 _PUBLISHED = {
