@@ -19,6 +19,7 @@ from public_data import open_split
 from skimage.segmentation import felzenszwalb
 
 import sceneparse
+from sceneparse.core.text import count
 from sceneparse.experiments.tables import markdown
 from sceneparse.parallel.cores import usable_cores
 
@@ -35,7 +36,7 @@ def compare(images: list[np.ndarray], labellers: dict[str, Labeller]) -> str:
     rows = (
         [name, f"{1000 * each / len(images):.1f}", f"{each / first:.2f}"] for name, each in seconds.items()
     )
-    return markdown([f"on {len(images)} images", "ms", "relative"], rows)
+    return markdown([f"on {count(len(images), 'image')}", "ms", "relative"], rows)
 
 
 def labels_of(name: str, **options: object) -> Labeller:

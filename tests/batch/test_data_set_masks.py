@@ -29,6 +29,7 @@ LAYOUTS = {
         "leftImg8bit/val/ulm/u_leftImg8bit.png",
         "gtFine/val/ulm/u_gtFine_labelIds.png gtFine/val/ulm/u_gtFine_color.png gtCoarse/val/ulm/u_c.png",
     ),
+    "CVAT's Cityscapes": ("imgsFine/leftImg8bit/x/u_leftImg8bit.png", "gtFine/x/u_gtFine_labelIds.png"),
     "several sets": (
         "one/images/a.jpg two/b.jpg photos/c.jpg",
         "one/masks/a.png two/b_mask.png photos/gt/c.png",

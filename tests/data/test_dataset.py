@@ -107,3 +107,7 @@ def test_classes_can_be_a_mapping_either_way(classes):
         (1, "sky"),
         (7, "road"),
     ]
+
+
+def test_a_split_that_the_data_lacks_is_not_taken_for_a_missing_file(tmp_path):
+    assert "has no 'test' split" in refusal(folder(tmp_path, bands(0, 1)), split="test")

@@ -18,8 +18,14 @@ from sceneparse.data.folders import Tree, suffix
 from sceneparse.data.formats import mask_folders
 from sceneparse.data.images.reading import open_image
 
-# Cityscapes and Daimler Urban
-_OWN_ROLES = {"gtfine": "mask", "gtcoarse": "mask", "leftimg8bit": "image", "imgleft": "image"}
+# Cityscapes, CVAT's form of it, and Daimler Urban
+_OWN_ROLES = {
+    "gtfine": "mask",
+    "gtcoarse": "mask",
+    "leftimg8bit": "image",
+    "imgsfine": "image",
+    "imgleft": "image",
+}
 _SAMPLES = 3
 _FEW_VALUES = 32
 _FLAT_SHARE = 0.7  # of the pixels, equal to the next in their row

@@ -9,7 +9,7 @@ from typer import Option, echo
 from sceneparse.cli.data_options import ClassesOption, DataArgument, OutsideOption, SplitOption
 from sceneparse.cli.model_options import Decode, Device, Instances, ModelName, Stride
 from sceneparse.cli.tables import headline, percent, print_table
-from sceneparse.core.text import printable
+from sceneparse.core.text import count, printable
 from sceneparse.model import bundled
 
 
@@ -63,7 +63,7 @@ def evaluate(
             for row in summary["classes"]
         ]
         print_table(("class", "% of pixels", "accuracy", "IoU"), rows, text_columns=1)
-        echo(f"\nOn {summary['images']} images: {headline(summary)}")
+        echo(f"\nOn {count(len(scores.dataset), 'image')}: {headline(summary)}")
         for caveat in scores.caveats:
             echo(printable(caveat))
         echo(f"Means are over the {(scores.pixels > 0).sum()} classes that occur in the labels.")

@@ -1,7 +1,7 @@
 """What a layout's reader hands on: where everything is, with nothing decoded yet."""
 
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -91,6 +91,6 @@ class Source:
     class_table_error: str = ""  # which matters only if the user names no classes
     split_lists: list[str] = field(default_factory=list)  # files that list the images of a split
     shapeless: set[str] = field(default_factory=set)  # images whose JSON has no shape
-    object_files: bool = False  # whether masks are put together from a file for each object
+    mask_files: Sequence[int] = ()  # where each object has a mask file of its own, how many each image has
     mixed: bool = False  # whether some images have masks and others shapes
     findings: Findings = field(default_factory=Findings)

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from sceneparse.core.errors import SceneParseError
 from sceneparse.core.text import some
 from sceneparse.data.checks.findings import Findings
 from sceneparse.data.folders import IMAGE_SUFFIXES, fold, stem, suffix
@@ -36,7 +37,11 @@ def choose(items: Sequence[Item], bare: Sequence[str], split: Lines, findings: F
     if isinstance(split, str | os.PathLike):
         origin = os.fspath(split)
         own = group_by_split(items).get(split_named(origin) or "")
-        if own and not os.path.isfile(origin):  # noqa: PTH113
+        if split_named(origin) and not os.path.isfile(origin):  # noqa: PTH113
+            if not own:
+                raise SceneParseError(
+                    f"the data has no '{origin}' split; leave --split out, or give a list of names"
+                )
             return own
         lines = read_lines(origin)
     else:

@@ -111,3 +111,31 @@ def test_an_embedded_photo_in_two_splits_is_found(tmp_path):
     for split in ("train", "test"):
         write(tmp_path / split, {"a.png": photo(), "a.json": labelme(TOP, imageData=encoded(photo()))})
     assert noted(open_dataset(tmp_path), "in train and test")
+
+
+def two_files(first, second):
+    """The first has a car on its image, and the second a tree."""
+    other = listing("unused.png", second)
+    del other["images"][0], other["annotations"][0]
+    return listing(first), other
+
+
+def test_a_missing_namesake_in_another_coco_file_goes_nowhere(tmp_path):
+    first, second = two_files("north/a.png", "south/a.png")
+    data = open_dataset(write(tmp_path, {"images/north/a.png": photo(), "1.json": first, "2.json": second}))
+    assert band_names(data) == ["car", "background"] and noted(data, "south/a.png")
+
+
+@pytest.mark.parametrize("folders", [("batch_1", "batch_2"), ("train", "test")])
+def test_namesakes_in_two_coco_files_that_fit_equally_are_refused(tmp_path, folders):
+    documents = two_files(*(f"{folder}/a.png" for folder in folders))
+    files = {f"{folder}.json": document for folder, document in zip(folders, documents, strict=True)}
+    assert "several sets of labels" in refusal(write(tmp_path, {"images/a.png": photo(), **files}))
+
+
+def test_one_shape_under_two_names_is_not_a_sharing_out_of_classes(tmp_path):
+    renamed = coco(BOX)
+    renamed["categories"] = [{**each, "name": f"old {each['name']}"} for each in renamed["categories"]]
+    assert "several sets" in refusal(
+        write(tmp_path, {"a.png": photo(), "1.json": coco(BOX), "2.json": renamed})
+    )

@@ -78,3 +78,11 @@ def test_a_batch_with_an_images_number_is_not_its_objects(tmp_path):
         write(tmp_path, {f"images/{number}.png": photo(number), f"masks/1/{number}.png": mask})
     data = open_dataset(tmp_path)
     np.testing.assert_array_equal([data.labels(index) * 255 for index in range(3)], ROWS)
+
+
+def test_as_many_files_for_every_image_may_be_classes_and_are_asked_about(tmp_path):
+    for name in "abc":
+        write(tmp_path, {f"images/{name}.png": photo(ord(name))})
+        write(tmp_path, {f"masks/{name}_1.png": ROWS[0], f"masks/{name}_2.png": ROWS[1]})
+    assert "may be one for each class" in refusal(tmp_path)
+    assert legend(open_dataset(tmp_path, classes=["lung"])) == [(0, "background"), (255, "lung")]

@@ -17,9 +17,12 @@ from data.made_up import (
     shape,
     write,
 )
+from fakes import COLORS, fake_parser, rings
 
+from sceneparse.batch import Extras, predict_files
 from sceneparse.batch.manifest import Manifest
 from sceneparse.data import open_dataset
+from sceneparse.data.manifest import MANIFEST
 
 WHOLE = shape("road", "rectangle", (0, 0), (15, 11))
 
@@ -87,3 +90,21 @@ def test_predicted_polygons_are_data_sets_as_they_stand(tmp_path, kind, expected
     assert band_names(data) == expected and noted(data, "the model's own")
     shutil.copytree(tmp_path / "out" / kind, tmp_path / "labelled/corrected")
     assert band_names(open_dataset(tmp_path / "labelled")) == expected
+
+
+@pytest.mark.parametrize("photos", ["", "images"])
+def test_predictions_are_no_labels_in_a_copy_that_lost_its_hidden_files(tmp_path, photos):
+    write(tmp_path / photos, {"a.png": COLORS[rings()]})
+    predict_files(fake_parser(), [tmp_path / photos], tmp_path)
+    (tmp_path / MANIFEST).unlink()
+    assert "found 1 image and no labels" in refusal(tmp_path)
+
+
+def test_a_corrected_coco_file_competes_with_the_labels_of_its_photos_originals(tmp_path):
+    write(tmp_path, {"a.png": photo(), "a.json": labelme(TOP), "b.png": photo(1)})
+    predict_files(fake_parser(), [tmp_path], tmp_path, Extras(coco=True))
+    with (tmp_path / "coco/annotations.json").open("a") as file:
+        file.write(" ")
+    assert "several sets of labels" in refusal(tmp_path)
+    (tmp_path / "coco/images/a.png").unlink()
+    assert len(open_dataset(tmp_path)) == 2

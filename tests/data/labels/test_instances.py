@@ -144,8 +144,13 @@ def test_a_class_file_of_two_does_not_swallow_classes():
 
 @pytest.mark.parametrize(
     "pairs",
-    [counted(17, 17, 17, fixed=True), counted(17), counted(50, 50, 50, fixed=True, sized=True)],
-    ids=["landmarks or wells", "one image", "parts or frames"],
+    [
+        counted(17, 17, 17, fixed=True),
+        counted(17),
+        counted(50, 50, 50, fixed=True, sized=True),
+        counted(6, 8, 5, 7),
+    ],
+    ids=["landmarks or wells", "one image", "parts or frames", "few"],
 )
 def test_what_could_be_either_is_asked_about(pairs):
     assert "may be classes, or may number objects" in refusal(pairs)

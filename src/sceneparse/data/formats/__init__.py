@@ -19,7 +19,7 @@ from sceneparse.data.formats import (
 )
 from sceneparse.data.formats.merging import merge
 from sceneparse.data.formats.passed_over import passed_over
-from sceneparse.data.formats.predictions import mention_uncorrected
+from sceneparse.data.formats.predictions import check_copies, mention_uncorrected
 from sceneparse.data.source import Source
 
 _MASK_READERS = (stanford, siftflow, cityscapes, daimler, ade20k, camvid, voc, mask_folders)
@@ -36,6 +36,7 @@ def read_layout(tree: Tree, everything: Tree) -> Source:
         source = merge(tree, masks, shapes)
         source.findings.extend(findings)
         voc.apply_lists(source)
+        check_copies(everything, source)
         mention_uncorrected(tree.root, source.findings)
         return source
 

@@ -24,6 +24,7 @@ def read(tree: Tree, documents: Sequence[Document]) -> Source:
     )
     claims: dict[tuple[str, str | None], list[tuple[str, Listing]]] = defaultdict(list)
     frames: dict[str, Frame] = {}
+    listed: dict[str, list[tuple[str, Listing, str | None]]] = defaultdict(list)
     for document in documents:
         path = tree.path(document.file)
         if document.strays:
@@ -35,19 +36,34 @@ def read(tree: Tree, documents: Sequence[Document]) -> Source:
         for image, listing in found:
             # Label Studio also lists the tasks that nobody has done, which are not all background.
             if listing.shapes or listing.boxes or not (document.from_label_studio or None in listing.size):
-                claims[image, document.split or split_of(entry_for(image).place)].append((path, listing))
+                listed[image].append((path, listing, document.split or split_of(entry_for(image).place)))
+    contested, lost = {}, []
+    for file, entries in listed.items():
+        for path, listing, split in entries:
+            rivals = [(where, other) for where, other, _ in entries if _in_other_folders(listing, other)]
+            if any(
+                closeness(other.reference, file) > closeness(listing.reference, file) for _, other in rivals
+            ):
+                lost.append(f"{listing.name} in {path}")
+                continue
+            claims[file, split].append((path, listing))
+            if any(
+                closeness(other.reference, file) == closeness(listing.reference, file) for _, other in rivals
+            ):
+                contested[file, split] = [(path, listing), *rivals]
+    findings.note("not in the data folder, so left out", lost)
 
     names = unique_names([entry_for(image) for image, _ in claims])
     boxed, has_shapes = [], False
     for ((file, split), own), name in zip(claims.items(), names, strict=True):
         image, (path, _) = tree.path(file), own[0]
         where = f"{path} ({file})"
-        if listing_of_all := _joined(own):
+        if (file, split) not in contested and (listing_of_all := _joined(own)):
             reader = partial(listing_of_all.draw, image=image, frame=frames[path])
             source.items.append(Item(name, image, where, split, reader))
         else:
-            entries = some((f"'{listing.name}' in {path}" for path, listing in own), 3)
-            message = f"{image}: has several sets of labels ({entries}); keep one"
+            sets = some((f"'{each.name}' in {path}" for path, each in contested.get((file, split), own)), 3)
+            message = f"{image}: has several sets of labels ({sets}); keep one"
             source.items.append(Item(name, image, where, split, refusal(message)))
         if any(listing.boxes for _, listing in own):
             boxed.append(where)
@@ -85,6 +101,12 @@ def _with_images(
     findings.note(f"named in {path} but not in the data folder, so left out", lost)
 
 
+def _in_other_folders(first: Listing, second: Listing) -> bool:
+    """Whether two names cannot be one image's, as batch_1/a.jpg and batch_2/a.jpg cannot."""
+    places = (entry_for(each.reference.name).place for each in (first, second))
+    return any(mine != theirs for mine, theirs in zip(*map(reversed, places), strict=False))
+
+
 def _frame(tree: Tree, document: Document, found: Sequence[tuple[str, Listing]]) -> Frame:
     """One program wrote the file, so what one rotated photo shows is true of them all."""
     if document.from_label_studio:
@@ -108,7 +130,10 @@ def _joined(claims: Sequence[tuple[str, Listing]]) -> Listing | None:
             return None
         if listing.shapes and listing.shapes != whole.shapes:
             shared = {name for name, _ in listing.shapes} & {name for name, _ in whole.shapes}
-            if shared or (whole.shapes and path in paths):
+            renamed = {repr(region) for _, region in listing.shapes} & {
+                repr(region) for _, region in whole.shapes
+            }
+            if shared or renamed or (whole.shapes and path in paths):
                 return None
             whole = replace(whole, shapes=whole.shapes + listing.shapes)
         whole = replace(whole, boxes=whole.boxes + listing.boxes)

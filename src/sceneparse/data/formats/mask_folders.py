@@ -83,7 +83,7 @@ def _pair(tree: Tree, layout: str, images: list[Entry], masks: list[Entry]) -> S
     masks += [replace(image, file=files[0].file) for image, files in groups.items()]
     paths = {tree.path(files[0].file): [tree.path(mask.file) for mask in files] for files in groups.values()}
     source = pair(tree, layout, images, masks, partial(read_objects, paths))
-    source.object_files = True
+    source.mask_files = [len(files) for files in groups.values()]
     return source
 
 

@@ -24,11 +24,16 @@ WHITES = (255, 65535)
 
 
 def settle_instances(
-    legend: Legend, rows: list[ClassRow], totals: Counter[Value], scans: Sequence[Scan], *, object_files: bool
+    legend: Legend,
+    rows: list[ClassRow],
+    totals: Counter[Value],
+    scans: Sequence[Scan],
+    *,
+    mask_files: Sequence[int],
 ) -> list[ClassRow]:
     """Decide whether the values number objects. If so, the rows become the background and the object."""
     drawn = {value for value in totals if is_object(value, set())}
-    one_value = object_files and len(drawn) == 1
+    one_value = bool(mask_files) and len(drawn) == 1
     names = _background_and_object(rows, legend) if legend.named else ("background", "object")
     if names is None:
         if one_value and len({name_key(row.name) for row in rows if not row.is_void}) > 2:
@@ -43,7 +48,12 @@ def settle_instances(
         return rows
 
     meaning = f"'{names[1]}' on '{names[0]}'"
-    if one_value:
+    if one_value and not legend.named and len(mask_files) > 2 and len(set(mask_files)) == 1:
+        legend.findings.problem(
+            f"{scans[0].item.labels}: every image has {mask_files[0]} masks, which may be one for each "
+            "class or one for each object; combine classes into one mask, or name the object in a class file"
+        )
+    elif one_value:
         legend.decide("a mask for each object", meaning)
     elif verdict == "objects" or legend.named:
         legend.decide(

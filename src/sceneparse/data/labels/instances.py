@@ -101,7 +101,9 @@ def _verdict(sample: Sequence[_Regions], most: int, *, apart: bool, counted: boo
     if size or color:
         return "classes"
     if most < _SEVERAL:
-        return "objects" if counted and varied and repeats >= 20 and not place else "classes"
+        if not (counted and varied) or place:
+            return "classes"
+        return "objects" if repeats >= 20 else "unsure"
     if place:
         return "unsure" if apart else "classes"
     return "objects" if (counted and varied) or most >= _MANY or len(index) > 255 else "unsure"

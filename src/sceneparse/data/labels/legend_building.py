@@ -31,7 +31,7 @@ def make_legend(
 
     rows = _found_rows(set(totals) - void, encoding) if rows is None else _numbered(rows, source, encoding)
     if masks and 0 not in source.unlabelled:
-        rows = decisions.settle_instances(legend, rows, totals, masks, object_files=source.object_files)
+        rows = decisions.settle_instances(legend, rows, totals, masks, mask_files=source.mask_files)
     if not legend.instances:
         if encoding.by == "id":
             rows = decisions.settle_white(legend, rows, totals, masks)
