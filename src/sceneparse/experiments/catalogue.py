@@ -15,7 +15,7 @@ EXPERIMENTS = {
     "camvid": Experiment("hierarchical", "camvid", 1),
     "daimler": Experiment("hierarchical", "daimler", None),
     "bypass": Experiment("bypass", "siftflow", 1),
-    "rcnn-stanford": Experiment("recurrent", "stanford", 2.5),
+    "rcnn-stanford": Experiment("recurrent", "stanford", 3.5),
     "rcnn-siftflow": Experiment("recurrent", "siftflow", 4.5),
 }
 
