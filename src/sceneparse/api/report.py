@@ -21,7 +21,7 @@ def report_on(parser: Parser, evaluation: Evaluation, path: Path, **options: Any
 
     def example(index: int) -> Example:
         image, truth = dataset.image(index), dataset.labels(index)
-        predicted = parser.predict(image, **options).class_indices
+        predicted = parser.predict(image, copy=False, **options).class_indices
         return draw_example(dataset.names[index], scores[index], image, truth, predicted, parser.classes)
 
     report = Report(

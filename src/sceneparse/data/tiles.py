@@ -17,8 +17,7 @@ from sceneparse.data.scan import Photo, Scan, digest_of, scan_mask
 @dataclass(frozen=True)
 class Tiles:
     dataset: Dataset
-    # For each tile: its image, and its block of that image. Tiles overlap only within a block.
-    images: list[int]
+    # For each tile: its image's index, and its block's row and column. Tiles overlap only within a block.
     blocks: list[tuple[int, int, int]]
 
 
@@ -34,7 +33,7 @@ def cut_into_tiles(dataset: Dataset, tile: int) -> Tiles:
     tables = [np.array(scan.values, np.uint8) for scan in scans]
     validation = dataset.validation and cut_into_tiles(dataset.validation, tile).dataset
     tiles = replace(dataset, scans=scans, tables=tables, validation=validation)
-    return Tiles(tiles, [index for index, _, _ in blocks], blocks)
+    return Tiles(tiles, blocks)
 
 
 def _tiles_of(

@@ -33,7 +33,7 @@ def hold_back(dataset: Dataset, fraction: float, *, tile: int = 0, learned: Coll
     groups: Sequence[Hashable] = photos
     if tile:
         tiles = cut_into_tiles(dataset, tile)
-        dataset, photos = tiles.dataset, [photos[index] for index in tiles.images]
+        dataset, photos = tiles.dataset, [photos[index] for index, _, _ in tiles.blocks]
         groups, unit = photos, "tile"
     labelled = np.flatnonzero(dataset.pixel_counts.any(axis=1)).tolist()
 

@@ -15,6 +15,9 @@ from sceneparse.data.formats.image_finder import ImageFinder, closeness, entry_f
 from sceneparse.data.formats.pairing import refusal, split_of, unique_names
 from sceneparse.data.source import Item, Source, joined_rows
 
+# By image and split: each entry, with the path of its file.
+_Claims = dict[tuple[str, str | None], list[tuple[str, Listing]]]
+
 
 def read(tree: Tree, documents: Sequence[Document]) -> Source:
     source = Source("COCO", rows=joined_rows(document.rows for document in documents))
@@ -22,7 +25,6 @@ def read(tree: Tree, documents: Sequence[Document]) -> Source:
     finder = ImageFinder(
         tree.images, [each.reference for document in documents for each in document.listings]
     )
-    claims: dict[tuple[str, str | None], list[tuple[str, Listing]]] = defaultdict(list)
     frames: dict[str, Frame] = {}
     listed: dict[str, list[tuple[str, Listing, str | None]]] = defaultdict(list)
     for document in documents:
@@ -37,21 +39,7 @@ def read(tree: Tree, documents: Sequence[Document]) -> Source:
             # Label Studio also lists the tasks that nobody has done, which are not all background.
             if listing.shapes or listing.boxes or not (document.from_label_studio or None in listing.size):
                 listed[image].append((path, listing, document.split or split_of(entry_for(image).place)))
-    contested, lost = {}, []
-    for file, entries in listed.items():
-        for path, listing, split in entries:
-            rivals = [(where, other) for where, other, _ in entries if _in_other_folders(listing, other)]
-            if any(
-                closeness(other.reference, file) > closeness(listing.reference, file) for _, other in rivals
-            ):
-                lost.append(f"{listing.name} in {path}")
-                continue
-            claims[file, split].append((path, listing))
-            if any(
-                closeness(other.reference, file) == closeness(listing.reference, file) for _, other in rivals
-            ):
-                contested[file, split] = [(path, listing), *rivals]
-    findings.note("not in the data folder, so left out", lost)
+    claims, contested = _claims(listed, findings)
 
     names = unique_names([entry_for(image) for image, _ in claims])
     boxed, has_shapes = [], False
@@ -99,6 +87,32 @@ def _with_images(
         lost += [listing.name for listing, rank in zip(listings, ranks, strict=True) if rank < best]
         yield from ((file, listing) for listing, rank in zip(listings, ranks, strict=True) if rank == best)
     findings.note(f"named in {path} but not in the data folder, so left out", lost)
+
+
+def _claims(
+    listed: dict[str, list[tuple[str, Listing, str | None]]], findings: Findings
+) -> tuple[_Claims, _Claims]:
+    """The entries for each image and split, and the namesakes from any file that fit an image equally."""
+    claims: _Claims = defaultdict(list)
+    contested, lost = {}, []
+    for file, entries in listed.items():
+        for path, listing, split in entries:
+            rivals = [
+                (where, other)
+                for where, other, _ in entries
+                if other is not listing and _in_other_folders(listing, other)
+            ]
+            if rivals:
+                own = closeness(listing.reference, file)
+                best = max(closeness(other.reference, file) for _, other in rivals)
+                if best > own:
+                    lost.append(f"{listing.name} in {path}")
+                    continue
+                if best == own:
+                    contested[file, split] = [(path, listing), *rivals]
+            claims[file, split].append((path, listing))
+    findings.note("not in the data folder, so left out", lost)
+    return claims, contested
 
 
 def _in_other_folders(first: Listing, second: Listing) -> bool:
